@@ -51,7 +51,7 @@ pub fn inspect_file(path: &Path, options: &OpenOptions) -> Result<PackSummary, F
         }
         None => library.main().inputs().to_vec(),
     };
-    let Survey { manifest, weights } = Survey::of(&library, &inputs)?;
+    let Survey { manifest, weights } = Survey::as_played(&library, &inputs)?;
     // Each repeat of a camera has a name of its own, which only linking gives it.
     let mut nodes = manifest.scene.nodes.iter().zip(&weights);
     if nodes.any(|(node, &weight)| node.camera.is_some() && weight > 1) {

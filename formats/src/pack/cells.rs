@@ -1,12 +1,12 @@
 //! Divides a large scene into square cells, each of which is linked only when it is needed.
 //!
 //! Only *scenery* goes into cells: an entry without a name, a parent or children, which places
-//! something that neither moves nor runs. The rest of the scene is *resident*, and is linked at once.
+//! something that neither moves nor runs. The rest of the scene is linked at once, and always loaded.
 //! An entry's `scatter` copies are divided one by one.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::asset::{AssetEntry, AssetId, AssetKind, Copies, Placement, Prefab};
 use super::link::{link, link_below_root};
@@ -15,7 +15,7 @@ use super::scene::Scene;
 use super::store::Library;
 use crate::FileError;
 use crate::game::{Entity, Game};
-use crate::scene::{LightKind, Motion, Node, box_corners, world_transforms};
+use crate::scene::{LightKind, Motion, Node, world_transforms};
 
 /// A cell's position in the grid, along X and Z.
 pub type CellId = [i32; 2];
@@ -65,6 +65,9 @@ pub struct Cells {
     pub has_bodies: bool,
     /// Whether any cell has game data, such as a sound.
     pub has_game: bool,
+    /// The nodes with a light, an emitter or an interior in each distinct model or scene of the scenery.
+    /// With these, a light meter can read the same whichever cells are loaded.
+    pub light_sources: Vec<Node>,
 }
 
 /// Whether a linked scene has only things that can vanish in the distance without changing the game
@@ -95,16 +98,17 @@ fn is_scenery(scene: &Scene) -> bool {
         && scene.game.as_deref().is_none_or(runs_nothing)
 }
 
-/// Whether a placement leaves scenery as scenery, within the bounds that it has by itself.
+/// Whether a placement leaves scenery as scenery, with the bounds and the lights that it has by itself.
 fn keeps_scenery(placement: &Placement) -> bool {
     let collision = placement.collision.as_ref();
-    let moves_a_part = placement.overrides.iter().any(|change| {
-        change.position.is_some() || change.rotation.is_some() || change.scale.is_some()
+    let is_reshaped = placement.overrides.iter().any(|change| {
+        let moves = change.position.is_some() || change.rotation.is_some() || change.scale.is_some();
+        moves || change.intensity.is_some() || change.range.is_some() || change.color.is_some()
     });
     placement.prop_of.is_none()
         && placement.character.is_none()
         && collision.is_none_or(|collision| collision.body.motion == Motion::Static)
-        && !moves_a_part
+        && !is_reshaped
 }
 
 /// What is known about a model or a scene that is scenery.
@@ -116,8 +120,8 @@ struct Extent {
 }
 
 impl Extent {
-    /// Returns `None` if the asset is not scenery.
-    fn of(library: &Library, asset: AssetEntry) -> Result<Option<Self>, FileError> {
+    /// Returns `None` if the asset is not scenery. Otherwise it adds to [`Cells::light_sources`].
+    fn of(library: &Library, asset: AssetEntry, light_sources: &mut Vec<Node>) -> Result<Option<Self>, FileError> {
         let pack = Pack::new(library, link_below_root(library, asset, None)?)?;
         let scene = &pack.manifest().scene;
         if !is_scenery(scene) {
@@ -125,14 +129,30 @@ impl Extent {
         }
         let meshes = pack.meshes()?;
         let mut bounds = NO_CORNERS;
-        for (node, to_root) in scene.nodes.iter().zip(world_transforms(&scene.nodes)) {
-            include(&mut bounds, to_root.translation);
+        let to_root = world_transforms(&scene.nodes);
+        let mut include_local = |corners: [Vec3; 2], node: usize| {
+            include_box(&mut bounds, corners.map(DVec3::from), &to_root[node]);
+        };
+        for (index, node) in scene.nodes.iter().enumerate() {
+            let light_range = node.light.and_then(|light| light.range);
+            let reach = Vec3::splat(light_range.unwrap_or(0.0));
+            include_local([-reach, reach], index);
             if let Some(mesh_use) = &node.mesh {
                 let (mesh, _) = &meshes[mesh_use.mesh as usize];
-                for corner in box_corners(mesh.bounds) {
-                    include(&mut bounds, to_root.transform_point3(corner));
-                }
+                include_local(mesh.bounds, index);
             }
+            if let Some(fog) = &node.fog {
+                include_local([fog.size / -2.0, fog.size / 2.0], index);
+            }
+            if let Some(interior) = &node.interior {
+                include_local(interior.bounds, index);
+            }
+            if node.light.is_some() || node.emitter.is_some() || node.interior.is_some() {
+                light_sources.push(node.clone());
+            }
+        }
+        for decal in &scene.boxes.decals {
+            include_local(decal.room.bounds, decal.room.node as usize);
         }
         Ok(Some(Self {
             bounds,
@@ -171,18 +191,18 @@ impl Cells {
             return Ok((Pack::link(library, assets)?, None));
         };
         let (prefab, _) = library.read(&scene, Prefab::open)?;
-        let (resident, cells) = match cell_size(&prefab.scene.settings) {
+        let (rest, cells) = match cell_size(&prefab.scene.settings) {
             Some(size) => {
-                let (resident, cells) = Self::divide(library, scene, prefab, size)?;
-                (resident, Some(cells))
+                let (rest, cells) = Self::divide(library, scene, prefab, size)?;
+                (rest, Some(cells))
             }
             None => (prefab, None),
         };
-        let manifest = link(library, assets, Some((scene.id, resident)))?;
+        let manifest = link(library, assets, Some((scene.id, rest)))?;
         Ok((Pack::new(library, manifest)?, cells))
     }
 
-    /// Returns the resident part of a scene, and the cells.
+    /// Returns what is not scenery in a scene, and the cells.
     fn divide(
         library: &Library,
         scene: AssetEntry,
@@ -198,6 +218,7 @@ impl Cells {
             overhang: 0.0,
             has_bodies: false,
             has_game: false,
+            light_sources: Vec::new(),
         };
         let tied = entries_with_ties(&prefab);
         let mut extents = HashMap::new();
@@ -207,7 +228,7 @@ impl Cells {
                 continue;
             }
             let placements = prefab.placements_at(entry);
-            let Some(extent) = extent_of_entry(library, &scene, placements, &mut extents)? else {
+            let Some(extent) = cells.extent_of_entry(&scene, placements, &mut extents)? else {
                 continue;
             };
             streamed.push(entry);
@@ -222,10 +243,44 @@ impl Cells {
                 None => cells.add(Member { entry, copy: 0 }, &to_world, extent),
             }
         }
-        let resident = prefab.without(&streamed);
+        let rest = prefab.without(&streamed);
         cells.prefab = prefab;
-        Ok((resident, cells))
+        Ok((rest, cells))
     }
+
+/// The extent of all the placements at one entry, or `None` unless they are all scenery. `known` has
+/// the extents that have been measured, by use index.
+fn extent_of_entry(
+    &mut self,
+    scene: &AssetEntry,
+    placements: &[Placement],
+    known: &mut HashMap<u32, Option<Extent>>,
+) -> Result<Option<Extent>, FileError> {
+    let library = &self.library;
+    let mut union: Option<Extent> = None;
+    for placement in placements {
+        if !keeps_scenery(placement) {
+            return Ok(None);
+        }
+        let measured = match known.get(&placement.asset) {
+            Some(&extent) => extent,
+            None => {
+                let kinds = [AssetKind::Model, AssetKind::Scene];
+                let asset = library.used_by(scene, placement.asset, &kinds)?;
+                Extent::of(library, asset, &mut self.light_sources)?
+            }
+        };
+        known.insert(placement.asset, measured);
+        let Some(extent) = measured else {
+            return Ok(None);
+        };
+        let union = union.get_or_insert(extent);
+        include_box(&mut union.bounds, extent.bounds, &DAffine3::IDENTITY);
+        union.has_bodies |= extent.has_bodies || placement.collision.is_some();
+        union.has_game |= extent.has_game;
+    }
+    Ok(union)
+}
 
     /// Puts a member into the cell that contains its origin.
     fn add(&mut self, member: Member, to_world: &DAffine3, extent: Extent) {
@@ -315,37 +370,4 @@ impl Cells {
             subset.placements.push(placement);
         }
     }
-}
-
-/// The extent of all the placements at one entry, or `None` unless they are all scenery. `known` has
-/// the extents that have been measured, by use index.
-fn extent_of_entry(
-    library: &Library,
-    scene: &AssetEntry,
-    placements: &[Placement],
-    known: &mut HashMap<u32, Option<Extent>>,
-) -> Result<Option<Extent>, FileError> {
-    let mut union: Option<Extent> = None;
-    for placement in placements {
-        if !keeps_scenery(placement) {
-            return Ok(None);
-        }
-        let measured = match known.get(&placement.asset) {
-            Some(&extent) => extent,
-            None => {
-                let kinds = [AssetKind::Model, AssetKind::Scene];
-                let asset = library.used_by(scene, placement.asset, &kinds)?;
-                Extent::of(library, asset)?
-            }
-        };
-        known.insert(placement.asset, measured);
-        let Some(extent) = measured else {
-            return Ok(None);
-        };
-        let union = union.get_or_insert(extent);
-        include_box(&mut union.bounds, extent.bounds, &DAffine3::IDENTITY);
-        union.has_bodies |= extent.has_bodies || placement.collision.is_some();
-        union.has_game |= extent.has_game;
-    }
-    Ok(union)
 }

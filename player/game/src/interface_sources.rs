@@ -1,4 +1,4 @@
-//! Merges the interface of the main scene with those of the prefabs that have an instance.
+//! Merges the interface and the input actions of the main scene with those of the prefabs that have an instance.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use crate::interface::Interface;
 struct PrefabInterface {
     instance_count: usize,
     elements: Vec<Element>,
+    actions: Vec<String>,
     takes_input: bool,
 }
 
@@ -57,7 +58,7 @@ impl InterfaceSources {
         let Some(game) = spawned.part().game() else {
             return false;
         };
-        if game.elements.is_empty() && !takes_input(game) {
+        if game.elements.is_empty() && game.actions.is_empty() && !takes_input(game) {
             return false;
         }
         let mut theme = game.theme.clone();
@@ -77,6 +78,7 @@ impl InterfaceSources {
         let prefab = PrefabInterface {
             instance_count: 1,
             elements,
+            actions: game.actions.keys().cloned().collect(),
             takes_input: takes_input(game),
         };
         self.prefabs.insert(spawned.prefab_name().into(), prefab);
@@ -90,6 +92,11 @@ impl InterfaceSources {
         };
         prefab.instance_count -= 1;
         prefab.instance_count == 0 && self.prefabs.remove(spawned.prefab_name()).is_some()
+    }
+
+    /// The actions of the prefabs that have an instance.
+    pub(crate) fn prefab_actions(&self) -> impl Iterator<Item = &String> + Clone {
+        self.prefabs.values().flat_map(|prefab| &prefab.actions)
     }
 
     /// A prefab's element is left out if an earlier element has its name.

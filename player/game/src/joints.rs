@@ -147,13 +147,18 @@ impl Joint {
             node,
             anchor: world.to_world(node).inverse() * local_frame(None, target_point),
         });
+        // `Physics::move_joint_anchors` compares the frame with this product, bit for bit.
+        let target_frame = match (target, carrier) {
+            (None, Some(carrier)) => world.to_world(carrier.node) * carrier.anchor,
+            _ => local_frame(target, target_point),
+        };
         Some(Self {
             initial_motor: config.motor,
             config,
             body,
             target,
             frames: [
-                local_frame(target, target_point),
+                target_frame,
                 local_frame(Some(body), body_point),
             ],
             length: target_point.distance(body_point) as f32,

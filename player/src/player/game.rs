@@ -40,7 +40,7 @@ impl Player {
         if let Some((game, world, settings)) = self.game_mut()
             && world.cells().is_some()
         {
-            game.stream_collision(world, settings)?;
+            game.stream_surroundings(world, settings)?;
         }
         Ok(())
     }

@@ -69,11 +69,11 @@ impl Player {
     }
 
     /// Brings in the cells around the viewer, and removes those that are far. It waits for them if
-    /// `waits` is true, or if bodies need their collision. A game streams its cells itself.
+    /// `waits` is true, or if bodies need their collision.
     pub(super) fn stream_cells(&mut self, viewer: DVec3, waits: bool) -> Result<()> {
         #[cfg(feature = "game")]
-        if self.game().is_some() {
-            return Ok(());
+        if let Some((game, world, settings)) = self.game_mut() {
+            return Ok(game.observe_from(viewer, world, settings)?);
         }
         #[cfg(feature = "game")]
         let waits = waits || self.physics().is_some();

@@ -33,7 +33,7 @@ pub enum PageChange {
         /// Its content, which [`crate::layout`] describes.
         words: Vec<u32>,
     },
-    /// A page that the caller has at hand must be copied to the pool. See [`GeometryStream::resume`].
+    /// A page that the caller has resident already must be copied to the pool. See [`GeometryStream::resume`].
     Keep {
         /// The page.
         page: PageId,
@@ -75,13 +75,13 @@ impl GeometryStream {
         Self::resume(meshes, budget, limit, |_| false)
     }
 
-    /// Like [`Self::new`], for a caller that has some pages at hand from an earlier stream. Those are
+    /// Like [`Self::new`], for a caller that has some pages resident from an earlier stream. Those are
     /// not read again, and as many as fit are resident from the start.
     pub fn resume(
         meshes: Arc<[(Mesh, Artefact)]>,
         budget: u64,
         limit: u64,
-        is_at_hand: impl Fn(PageId) -> bool,
+        is_already_resident: impl Fn(PageId) -> bool,
     ) -> Result<Self, StreamError> {
         let mut graph = ResourceGraph::default();
         let mut page_sources = Vec::new();
@@ -114,9 +114,9 @@ impl GeometryStream {
             Ok(encode_page(&clusters, mesh))
         };
         let pool = RangeAllocator::new(pool_words as u32);
-        let is_at_hand = |page: usize| is_at_hand(PageId(page as u32));
+        let is_already_resident = |page: usize| is_already_resident(PageId(page as u32));
         Ok(Self {
-            residency: Residency::new(graph, pool, is_at_hand, read_page)?,
+            residency: Residency::new(graph, pool, is_already_resident, read_page)?,
             pool_bytes: pool_words * WORD_BYTES,
         })
     }

@@ -200,11 +200,11 @@ pub(crate) struct Residency<T, H> {
 
 impl<T: Send + 'static, H: Heap> Residency<T, H> {
     /// Reads the roots, which must fit in `heap`, and which stay resident. A resource for which
-    /// `is_at_hand` is true is not read, and is resident from the start if it and its parents fit.
+    /// `is_already_resident` is true is not read, and is resident from the start if it and its parents fit.
     pub(crate) fn new(
         graph: ResourceGraph,
         heap: H,
-        is_at_hand: impl Fn(usize) -> bool,
+        is_already_resident: impl Fn(usize) -> bool,
         read: impl Fn(usize) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> Result<Self, StreamError> {
         let (roots, others): (Vec<_>, Vec<_>) =
@@ -221,7 +221,7 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
             faults: Vec::new(),
         };
         for root in roots {
-            if is_at_hand(root) {
+            if is_already_resident(root) {
                 residency.keep(root);
             } else {
                 residency.missing.push(root);
@@ -233,7 +233,7 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
             return Err(fault.into());
         }
         for index in others {
-            if is_at_hand(index) && !residency.graph.any_parent_is(index, State::Absent) {
+            if is_already_resident(index) && !residency.graph.any_parent_is(index, State::Absent) {
                 residency.keep(index);
             }
         }

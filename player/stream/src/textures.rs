@@ -91,13 +91,13 @@ impl TextureStream {
         Self::resume(textures, budget, |_| None)
     }
 
-    /// Like [`Self::new`], for a caller that has some mips at hand from an earlier stream.
-    /// `first_at_hand` gives the largest such mip of a texture. Those are not read again, and as many
+    /// Like [`Self::new`], for a caller that has some mips resident from an earlier stream.
+    /// `first_resident_level` gives the largest such mip of a texture. Those are not read again, and as many
     /// as fit are resident from the start.
     pub fn resume(
         textures: Arc<[(Texture, Artefact)]>,
         budget: u64,
-        first_at_hand: impl Fn(usize) -> Option<u32>,
+        first_resident_level: impl Fn(usize) -> Option<u32>,
     ) -> Result<Self, StreamError> {
         let mut graph = ResourceGraph::default();
         let mut ranges = Vec::new();
@@ -141,13 +141,13 @@ impl TextureStream {
             mips.collect::<Result<_, _>>()
                 .map_err(|cause| cause.in_file(artefact.path()))
         };
-        let is_at_hand = |index: usize| {
+        let is_already_resident = |index: usize| {
             let range = &ranges[index];
-            first_at_hand(range.texture).is_some_and(|first| first <= range.levels.start)
+            first_resident_level(range.texture).is_some_and(|first| first <= range.levels.start)
         };
         let heap = ByteBudget(budget.max(tail_bytes));
         Ok(Self {
-            residency: Residency::new(graph, heap, is_at_hand, read_mips)?,
+            residency: Residency::new(graph, heap, is_already_resident, read_mips)?,
             ranges,
             streaming_bytes: budget.saturating_sub(tail_bytes),
         })

@@ -71,7 +71,7 @@ impl Pool {
         for change in &changes {
             match change {
                 PageChange::Evict(page) => assert!(self.resident.remove(&page.0).is_some()),
-                PageChange::Keep { .. } => unreachable!("a new stream has nothing at hand"),
+                PageChange::Keep { .. } => unreachable!("a new stream has nothing resident"),
                 PageChange::Load {
                     page,
                     address,

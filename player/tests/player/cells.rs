@@ -24,20 +24,24 @@ fn drawn_instances(player: &Player) -> usize {
 
 #[test]
 fn the_cells_near_the_camera_are_all_that_is_loaded_and_nothing_is_missing_there() {
+    assert_cells_follow_the_camera("");
+}
+
+#[test]
+fn the_cells_of_a_game_without_a_player_follow_the_camera_too() {
+    assert_cells_follow_the_camera("game.name = 'a'");
+}
+
+fn assert_cells_follow_the_camera(other_line: &str) {
     let folder = cube_model(matte([1.0; 3]));
     let mut whole = play(&folder, &[FIELD]);
     let mut streamed = play(
         &folder,
         &[
             FIELD,
-            "player.stream = { cell_distance = 30, cell_size = 16 }",
-        ],
+            "player.stream = { cell_distance = 30, cell_size = 16 }", other_line],
     );
-    assert_eq!(
-        drawn_instances(&streamed),
-        1,
-        "only the named model is resident"
-    );
+    assert!(streamed.world().find("far").is_some(), "a named model is resident");
     for x in [-150.0, -140.0, 0.0, 170.0, -150.0] {
         let [expected, picture] = [&mut whole, &mut streamed].map(|player| {
             player.settings.debug.view = DebugView::Albedo;
@@ -51,4 +55,20 @@ fn the_cells_near_the_camera_are_all_that_is_loaded_and_nothing_is_missing_there
         assert!((30..400).contains(&drawn_instances(&streamed)), "{x}");
     }
     assert_eq!(drawn_instances(&whole), 4002);
+}
+
+#[test]
+fn a_lamp_in_a_distant_cell_sets_the_exposure_as_it_does_in_the_whole_scene() {
+    let folder = cube_model(matte([1.0; 3]));
+    folder.write("lamp.scene.toml", "light = [{ kind = 'point', intensity = 50, range = 8 }]");
+    let scene = "model = [{ source = 'model.glb', scale = 9, position = [0, -9, 0] },
+            { source = 'lamp.scene.toml', position = [150, -9, 0] },
+            { source = 'model.glb', scale = 9, position = [150, -9, 0] }]
+        light = [{ kind = 'directional', intensity = 5, direction = [0, -1, 0] }]";
+    let [whole, streamed] = ["", "player.stream.cell_distance = 30"].map(|streaming| {
+        let mut player = play(&folder, &[scene, streaming]);
+        look_down(&mut player, DVec3::Y * 10.0, 4.0);
+        square_screenshot(&mut player).picture
+    });
+    assert_eq!(count_differing(&streamed, &whole, 0), 0);
 }

@@ -174,6 +174,6 @@ fn the_models_of_a_mounted_pack_can_be_spawned_until_it_is_unmounted() -> anyhow
 
     player.unmount(&extra_pack)?;
     assert_shows(&mut player, RED);
-    assert!(player.take_warnings()[0].contains("`extra.1` and its like are gone"));
+    assert!(player.take_warnings()[0].contains("`extra.glb` are dropped"));
     Ok(())
 }

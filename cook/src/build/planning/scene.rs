@@ -66,8 +66,16 @@ fn add_scene(
     let file = SceneFile::parse(&build.rules.read_text(path)?)?;
     let mut to_world = world_transforms(&file.nodes);
     if scale != DMat3::IDENTITY {
-        for transform in &mut to_world {
-            *transform = DAffine3::from_mat3(scale) * *transform;
+        // An entry with `prefab = true` is spawned by itself, so the scene's scale does not reach it.
+        let mut is_spawned = vec![false; file.nodes.len()];
+        for &root in &file.spawnable {
+            is_spawned[root as usize] = true;
+        }
+        for (index, node) in file.nodes.iter().enumerate() {
+            is_spawned[index] |= node.parent.is_some_and(|parent| is_spawned[parent as usize]);
+            if !is_spawned[index] {
+                to_world[index] = DAffine3::from_mat3(scale) * to_world[index];
+            }
         }
     }
     let mut planner = ScenePlanner {

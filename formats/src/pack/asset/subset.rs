@@ -1,5 +1,7 @@
 //! Makes smaller prefabs out of some of a prefab's entries, which are its own nodes.
 
+use std::collections::HashSet;
+
 use super::{Copies, Placement, Prefab};
 use crate::game::{Entity, Game};
 use crate::scene::Node;
@@ -83,8 +85,13 @@ impl Prefab {
         subset.scene.animators.clone_from(&scene.animators);
         subset.scene.profiles.clone_from(&scene.profiles);
         if !entities.is_empty() {
+            let sources = entities.iter().flat_map(|entity| &entity.audio);
+            let played: HashSet<&String> = sources.map(|source| &source.sound).collect();
             subset.sounds.clone_from(&self.sounds);
-            subset.fonts.clone_from(&self.fonts);
+            subset.sounds.retain(|(name, _)| played.contains(name));
+            if entities.iter().any(|entity| entity.label.is_some()) {
+                subset.fonts.clone_from(&self.fonts);
+            }
             subset.scene.game = Some(Box::new(Game {
                 entities,
                 ..Game::default()

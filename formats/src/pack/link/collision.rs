@@ -46,7 +46,7 @@ impl Linker<'_> {
             Some(_) => self.nodes()[site.node as usize].parent.unwrap_or(site.node),
             None => site.node,
         };
-        if self.state(self.nodes()[entry as usize].parent).is_moving {
+        if self.states[entry as usize].has_moving_parent {
             return refuse("cannot have a dynamic body, a character or a `path` among its parents");
         }
         let (_, scale) = Body::split_rotation(&self.states[site.node as usize].to_world);

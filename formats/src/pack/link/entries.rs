@@ -167,6 +167,12 @@ impl<'a> Linker<'a> {
                 .map_err(|why| template.error(&self.imports, why))?;
         }
         let mut state = self.inherited_state(&node);
+        // Only a survey links such an entry here. Once spawned, it has no parent.
+        if template.prefab.spawnable.contains(&entry) {
+            state.to_world = node.transform.affine();
+            state.is_moving = false;
+            state.has_moving_parent = false;
+        }
         state.weight *= repeats;
         state.is_moving |= template.moving_nodes.contains(&entry);
         state.is_hidden |= overrides::last(changes, |change| change.hide) == Some(true);

@@ -164,7 +164,7 @@ impl Linker<'_> {
             return Ok(());
         }
         let node = &self.nodes()[entry.node as usize];
-        if stored.controller.is_some() && self.state(node.parent).is_moving {
+        if stored.controller.is_some() && self.states[entry.node as usize].has_moving_parent {
             let why = format!(
                 "the controller `{}` cannot have a dynamic body, a character or a `path` among its parents",
                 node.name

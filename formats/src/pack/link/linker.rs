@@ -79,6 +79,8 @@ pub(super) struct NodeState {
     pub(super) weight: u64,
     /// Whether physics, a path or an animator moves the node or one of its ancestors.
     pub(super) is_moving: bool,
+    /// Whether one of its ancestors moves, which rules out a body or a controller.
+    pub(super) has_moving_parent: bool,
     /// Whether an override hides the node or one of its ancestors. It then has no components.
     pub(super) is_hidden: bool,
     /// The index of the first node of the model or scene that this node places. Descendants do not
@@ -91,6 +93,7 @@ impl NodeState {
         to_world: DAffine3::IDENTITY,
         weight: 1,
         is_moving: false,
+        has_moving_parent: false,
         is_hidden: false,
         first_placed: None,
     };
@@ -288,6 +291,7 @@ impl<'a> Linker<'a> {
         NodeState {
             to_world: node.parent.map_or(local, |_| parent.to_world * local),
             first_placed: None,
+            has_moving_parent: parent.is_moving,
             ..parent
         }
     }

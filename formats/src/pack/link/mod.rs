@@ -10,6 +10,7 @@
 //! - An entry may have *copies*, as a `scatter` gives it. Each becomes a child of the entry's node.
 //! - *Spares* are copies that are inactive until a script spawns them. The spares of one entry are
 //!   its *pool*. An entity's `prefab` field is the name of its pool, and not a stored scene.
+//! - A *spawnable* entry has `prefab = true`. It is left out, and linked alone when it is spawned.
 //! - An *entity* holds the game components of one node, such as a trigger or a label.
 //! - A *constraint* is a physics joint, such as a hinge. The joints of a skin are unrelated.
 //! - A scene's *rig* is a model's skeleton with its clips. An entity's `rig` is a *camera rig*, the

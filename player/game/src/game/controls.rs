@@ -76,7 +76,9 @@ impl Game {
     /// Reads input from a recording until the recording ends. A recording's step numbers are the
     /// game's, so a loaded game continues from the matching step.
     pub fn replay(&mut self, path: &Path) -> Result<(), GameError> {
-        let parsed = Replay::parse(&read_text(path)?, &self.devices.actions, self.steps());
+        let text = read_text(path)?;
+        let parsed = Replay::parse(&text, &self.devices.actions, self.steps())
+            .or_else(|_| Replay::parse(&text, &self.possible_actions(), self.steps()));
         self.replay = Some(parsed.map_err(|error| GameError::in_file(path, error))?);
         Ok(())
     }

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cookhouse_formats::game::default_actions;
-use cookhouse_formats::pack::{Pack, Scene};
+use cookhouse_formats::pack::{Library, Pack, Scene};
 use cookhouse_settings::Preferences;
 use cookhouse_world::{NodeId, ScenePart, WeatherEvent, World};
 
@@ -58,6 +58,8 @@ pub struct Game {
     /// one.
     placeholder_world: Option<Box<World>>,
     scripts: Scripts,
+    /// The packs that the game started with.
+    library: Library,
     mixer: Option<Mixer>,
     devices: Devices,
     /// The interface's commands since the last step.
@@ -120,6 +122,7 @@ impl Game {
             state: Some(state),
             placeholder_world: Some(World::new(Scene::default(), Vec::new()).into()),
             scripts,
+            library: pack.library().clone(),
             mixer: None,
             devices: Devices::new(actions),
             commands: Vec::new(),

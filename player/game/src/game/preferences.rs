@@ -30,12 +30,11 @@ impl Game {
                 .map_err(|error| GameError::in_file(&path, error))?;
         }
         for (name, bindings) in &preferences.actions {
-            match self.devices.actions.get_mut(name) {
-                Some(known) => known.clone_from(bindings),
-                None => self.faults.push(format!(
-                    "{}: the game has no action `{name}`",
-                    path.display()
-                )),
+            if let Some(known) = self.devices.actions.get_mut(name) {
+                known.clone_from(bindings);
+            } else if !self.possible_actions().contains_key(name) {
+                let path = path.display();
+                self.faults.push(format!("{path}: the game has no action `{name}`"));
             }
         }
         self.preferences = Some(preferences);

@@ -10,28 +10,47 @@ use glam::DAffine3;
 
 use super::Game;
 use crate::GameError;
-use crate::error::PhysicsError;
 use crate::game_state::GameState;
 use crate::saves::Snapshot;
+
+/// A pose that has been read back from Jolt is rounded to single precision, which moves it by less than
+/// this many metres.
+const POSE_TOLERANCE: f64 = 0.002;
 
 /// Whether the entity at `node` starts as the old game's entity of the same name did.
 fn starts_alike(
     old: &GameState,
-    new: &mut GameState,
+    new: &GameState,
     node: NodeId,
     world: &World,
-) -> Result<bool, PhysicsError> {
+) -> bool {
     let old_node = old.names.get(new.names.of(node));
     let old_entity = old_node.and_then(|old_node| old.entities.get(&old_node));
     let Some(old_initial) = old_entity.and_then(|entity| entity.initial.as_deref()) else {
-        return Ok(false);
+        return false;
     };
-    // Any other node got its entity in the middle of the game, when its parents may have moved.
-    if !new.declared.contains(&node) {
-        return Ok(old_initial.transform == world.node(node).transform);
+    // A path has moved its node since the start, and will set its transform again.
+    let initial = new.entities.get(&node).and_then(|entity| entity.initial.as_deref());
+    let transform = initial.map_or(world.node(node).transform, |initial| initial.transform);
+    if world.node(node).flight.is_none() && old_initial.transform != transform {
+        return false;
     }
-    let initial = new.ensure_entity(node, world)?.initial.as_deref();
-    Ok(initial.is_some_and(|initial| initial.matches(old_initial)))
+    // Any other node got its entity in the middle of the game, when its parents may have moved.
+    let Some(initial) = initial else {
+        return true;
+    };
+    // A body's pose also shows an edit to its parents.
+    let bodies_match = match (initial.body, old_initial.body) {
+        (Some(new), Some(old)) => {
+            new.position.distance(old.position) < POSE_TOLERANCE
+                && new.velocity.distance(old.velocity) < POSE_TOLERANCE as f32
+        }
+        (new, old) => new.is_none() && old.is_none(),
+    };
+    bodies_match
+        && initial.prefab == old_initial.prefab
+        && initial.audio == old_initial.audio
+        && initial.label == old_initial.label
 }
 
 /// Takes the entities, motors and cameras that the author has edited or removed out of a snapshot.
@@ -39,15 +58,23 @@ fn drop_edited(
     snapshot: &mut Snapshot,
     old: &GameState,
     new: &mut GameState,
+    old_world: &World,
     world: &World,
-) -> Result<(), PhysicsError> {
+) {
     for (name, mut record) in std::mem::take(&mut snapshot.entities) {
         if let Some(node) = new.names.get(&name)
-            && starts_alike(old, new, node, world)?
+            && starts_alike(old, new, node, world)
         {
             // What a body was resting on may have moved.
             if let Some(body) = &mut record.body {
                 body.awake = true;
+            }
+            if let Some(controller) = &mut record.controller {
+                let renumber = |&index: &u32| {
+                    let name = old.names.of(old_world.node_at(index)?);
+                    Some(new.names.get(name)?.index())
+                };
+                controller.touching = controller.touching.iter().filter_map(renumber).collect();
             }
             snapshot.entities.insert(name, record);
         }
@@ -74,7 +101,6 @@ fn drop_edited(
             rig.state.pitch = old_rig.state.pitch;
         }
     }
-    Ok(())
 }
 
 impl Game {
@@ -95,11 +121,12 @@ impl Game {
         snapshot.session.actions = Default::default();
 
         let state = self.state_mut();
-        drop_edited(&mut snapshot, old_state, state, world)?;
+        drop_edited(&mut snapshot, old_state, state, old_world, world);
         state
             .original_settings
             .clone_from(&old_state.original_settings);
         state.restore(&snapshot, world, settings)?;
+        state.interface.take_changes_of(&old_state.interface);
         if let (Some(old_player), Some(player)) = (old_state.player(), state.player())
             && !snapshot.entities.contains_key(state.names.of(player))
         {
@@ -111,11 +138,12 @@ impl Game {
             state.teleport(player, to_world, world)?;
         }
         self.scripts.take_over(&old.scripts);
-        self.take_user_state(old)
+        self.take_user_state(old);
+        Ok(())
     }
 
     /// Takes the user's bindings, folders, saved games and audio output.
-    fn take_user_state(&mut self, old: &mut Self) -> Result<(), GameError> {
+    fn take_user_state(&mut self, old: &mut Self) {
         if let Some(preferences) = &old.preferences {
             for (name, bindings) in &preferences.actions {
                 if let Some(known) = self.devices.actions.get_mut(name) {
@@ -127,9 +155,10 @@ impl Game {
         self.preferences = old.preferences.take();
         self.slots = std::mem::take(&mut old.slots);
         self.unknown_sections = std::mem::take(&mut old.unknown_sections);
-        if let Some(output) = old.mixer.take().map(|mixer| mixer.output()) {
-            self.listen(output)?;
+        if let Some(output) = old.mixer.take().map(|mixer| mixer.output())
+            && let Err(error) = self.listen(output)
+        {
+            self.faults.push(error.to_string());
         }
-        Ok(())
     }
 }

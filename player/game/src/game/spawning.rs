@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use cookhouse_formats::game::Actions;
+use cookhouse_formats::pack::{AssetKind, Prefab};
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Spawned, World};
 use glam::{DQuat, DVec3};
 
@@ -24,7 +27,7 @@ impl Game {
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
         let node = if state.pools.contains_key(prefab) {
             let spare = state.spawn_spare(prefab, position, Some(rotation), world)?;
-            self.scripts.restart_spawned(state, world);
+            self.scripts.restart_spares(state, world);
             spare
                 .ok_or_else(|| physics_error(format!("all the spares of `{prefab}` are in use")))?
         } else {
@@ -37,7 +40,7 @@ impl Game {
     }
 
     /// Does what a script's `destroy` does, and returns whether the entity was in the game. A spawned
-    /// instance is gone at once, and its memory is freed by the next step.
+    /// instance is gone at once, and its memory is freed within the next steps.
     pub fn destroy(&mut self, name: &str, world: &mut World) -> Result<bool, GameError> {
         let Some(node) = self.entity(name) else {
             return Ok(false);
@@ -46,6 +49,38 @@ impl Game {
         state.ensure_entity(node, world)?;
         state.set_absent(node, true, world)?;
         Ok(true)
+    }
+
+    /// In a scene with cells, says where the picture is taken from. If the game has no player character
+    /// and leaves the camera to the program, the cells and the physics follow that point from now on.
+    pub fn observe_from(
+        &mut self,
+        position: DVec3,
+        world: &mut World,
+        settings: &PlayerSettings,
+    ) -> Result<(), GameError> {
+        let state = self.state_mut();
+        let is_passive = state.player().is_none() && !state.cameras.controls_view();
+        state.observer = (is_passive && world.cells().is_some()).then_some(position);
+        if state.observer.is_some() {
+            self.stream_surroundings(world, settings)?;
+        }
+        Ok(())
+    }
+
+    /// The game's actions, and those of every scene in its packs, since any of them may be spawned. This
+    /// reads all those scenes, so it is only for a name that is not among the game's own.
+    pub(super) fn possible_actions(&self) -> Actions {
+        let mut actions = self.devices.actions.clone();
+        for asset in self.library.assets() {
+            if asset.kind == AssetKind::Scene
+                && let Ok((prefab, _)) = self.library.read(&asset, Prefab::open)
+                && let Some(game) = prefab.scene.game
+            {
+                actions.extend(game.actions);
+            }
+        }
+        actions
     }
 
     /// Starts the scripts of the instances that have come, and ends those of the ones that have gone.

@@ -75,14 +75,17 @@ impl Game {
         self.run_commands(input.commands, settings);
         self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
 
-        let destroyed = self.state().destroyed.iter();
-        let destroyed = destroyed.filter_map(|&root| world.spawned_containing(root).cloned());
-        let destroyed = Vec::from_iter(destroyed);
+        // These are freed after this step, whose scripts get the last events that name them.
+        let destroyed = self.state().instances_to_free(world);
 
         // The step that ends a pause still counts as paused, so the key that ends it does nothing
         // else.
         if was_paused || self.is_paused() {
             self.state_mut().cameras.freeze_interpolation();
+            // A restart leaves the dynamic bodies out until the cells around them are confirmed.
+            if world.cells().is_some() {
+                self.stream_surroundings(world, settings)?;
+            }
             self.run_scripts(None, world, settings);
         } else {
             self.simulate(self.step_seconds, world, settings)?;
@@ -149,10 +152,10 @@ impl Game {
         state.apply_player_input(world, seconds);
         // Collision is streamed before the scripts run, for their ray casts, and again afterwards,
         // for any entities that they have moved.
-        self.stream_collision(world, settings)?;
+        self.stream_surroundings(world, settings)?;
         let has_scripts = self.run_scripts(Some(seconds), world, settings);
         if has_scripts {
-            self.stream_collision(world, settings)?;
+            self.stream_surroundings(world, settings)?;
         }
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
         state.simulate(seconds, world, settings)?;
@@ -165,13 +168,13 @@ impl Game {
 
     /// Streams in the cells and the collision around the player, as each step does. Call it for a
     /// scene with cells that is drawn before its first step.
-    pub fn stream_collision(
+    pub fn stream_surroundings(
         &mut self,
         world: &mut World,
         settings: &PlayerSettings,
     ) -> Result<(), GameError> {
         let began = Instant::now();
-        self.state_mut().stream_collision(world, settings)?;
+        self.state_mut().stream_surroundings(world, settings)?;
         self.sync_parts(world);
         self.report.streaming += began.elapsed();
         Ok(())

@@ -204,7 +204,7 @@ impl GameState {
         self.teleport(node, to_world, world)?;
         world.skip_interpolation(node);
         self.set_absent(node, false, world)?;
-        self.spawned.push(node);
+        self.fresh_spares.push(node);
         Ok(Some(node))
     }
 

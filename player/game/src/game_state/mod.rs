@@ -93,19 +93,22 @@ pub(crate) struct GameState {
     /// The spares of each prefab.
     pub(crate) pools: BTreeMap<String, Vec<NodeId>>,
     /// The spares that the running script has spawned. The scripts within them must start again.
-    pub(crate) spawned: Vec<NodeId>,
+    pub(crate) fresh_spares: Vec<NodeId>,
     pub(crate) part_changes: Vec<PartChange>,
-    /// The roots of the spawned instances that have been destroyed. They are despawned at the end of
-    /// the next step, once scripts have had the events that name them.
+    /// The roots of the spawned instances that have been destroyed. They are despawned once scripts have
+    /// had the events that name them.
     pub(crate) destroyed: BTreeSet<NodeId>,
     /// The records of what the game has changed in the cells that are not loaded, by name.
     pub(crate) dormant: BTreeMap<String, EntityRecord>,
     pub(crate) cameras: Cameras,
     pub(crate) interface: Interface,
-    interface_sources: InterfaceSources,
+    pub(crate) interface_sources: InterfaceSources,
+    /// See [`crate::Game::observe_from`].
+    pub(crate) observer: Option<DVec3>,
     /// The world's revision of prefabs that the interface's fonts and `sound_names` are from.
     prefabs_revision: Option<u64>,
     pub(crate) session: SessionState,
+    /// The default actions and the main scene's. `interface_sources` has those of spawned prefabs.
     pub(crate) action_names: Vec<String>,
     pub(crate) sound_names: Vec<String>,
     /// The settings that the game has changed, with their values from before.
@@ -133,6 +136,7 @@ impl GameState {
         let mut state = Self {
             interface: interface_sources.build(world),
             interface_sources,
+            observer: None,
             prefabs_revision: None,
             names: EntityNames::of_part(&main, world),
             sound_names: Vec::new(),
@@ -145,7 +149,7 @@ impl GameState {
             entities: BTreeMap::new(),
             declared: BTreeSet::new(),
             pools: BTreeMap::new(),
-            spawned: Vec::new(),
+            fresh_spares: Vec::new(),
             session: SessionState::default(),
             original_settings: BTreeMap::new(),
             music_changes: 0,

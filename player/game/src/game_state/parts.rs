@@ -67,16 +67,29 @@ impl GameState {
         if self.interface_sources.add(spawned) {
             self.rebuild_interface(world);
         }
-        for name in part.game().iter().flat_map(|game| game.actions.keys()) {
-            if !self.action_names.contains(name) {
-                self.action_names.push(name.clone());
-            }
-        }
         self.part_changes.push(PartChange::Added(spawned.clone()));
         if spawned.is_cell() {
             self.wake_dormant(spawned, world)?;
         }
         Ok(())
+    }
+
+    /// The destroyed instances that no later event can name. One that is still in a trigger, or whose
+    /// trigger still has something in it, must wait for the event of that exit.
+    pub(crate) fn instances_to_free(&self, world: &World) -> Vec<Arc<Spawned>> {
+        let mut roots = self.destroyed.clone();
+        if roots.is_empty() {
+            return Vec::new();
+        }
+        for (&node, entity) in &self.entities {
+            for &occupant in entity.trigger.iter().flat_map(|trigger| &trigger.occupants) {
+                for spawned in [node, occupant].iter().filter_map(|&node| world.spawned_containing(node)) {
+                    roots.remove(&spawned.root());
+                }
+            }
+        }
+        let instances = roots.iter().filter_map(|&root| world.spawned_containing(root));
+        instances.cloned().collect()
     }
 
     /// Removes instances from the game, the physics and the world.
@@ -88,6 +101,7 @@ impl GameState {
         if instances.is_empty() {
             return Ok(());
         }
+        let had_camera = self.cameras.active.is_some();
         for spawned in instances {
             let part = spawned.part();
             let nodes = part.node_ids();
@@ -109,10 +123,15 @@ impl GameState {
             self.part_changes.push(PartChange::Removed(spawned.root()));
         }
         self.out_of_game.truncate(world.scene().nodes.len());
+        if had_camera && self.cameras.active.is_none() {
+            for spawned in world.spawned() {
+                self.cameras.activate_if_none(&spawned.part(), world);
+            }
+        }
 
         // A later instance may get the same nodes, so nothing may remember them.
         let names = &self.names;
-        self.spawned.retain(|&spare| names.contains(spare));
+        self.fresh_spares.retain(|&spare| names.contains(spare));
         for trigger in self
             .entities
             .values_mut()
@@ -156,6 +175,7 @@ impl GameState {
         if world.save_spawns() == *saved {
             return Ok(Vec::new());
         }
+        world.end_interpolation();
         self.despawn(&Vec::from_iter(world.spawned().cloned()), world)?;
         let mut faults = world.respawn(saved);
         for spawned in Vec::from_iter(world.spawned().cloned()) {
@@ -203,7 +223,7 @@ impl GameState {
 
     /// Applies the records that [`Self::make_dormant`] has kept of a cell.
     fn wake_dormant(&mut self, cell: &Spawned, world: &mut World) -> Result<(), PhysicsError> {
-        // `0` is the character after the slash that ends the cell's scope.
+        // `0` follows `/` in ASCII, so this range has the cell's name and every name below it.
         let names = cell.name().to_owned()..format!("{}0", cell.name());
         let records: BTreeMap<NodeId, EntityRecord> = self
             .dormant

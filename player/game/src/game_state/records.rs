@@ -131,13 +131,10 @@ impl GameState {
         }
         let mut missing_entities = Vec::new();
         for (name, record) in unmatched {
-            let spare = self.entities.iter().find(|(node, entity)| {
-                entity.prefab.is_some()
-                    && entity.prefab == record.prefab
-                    && !matched.contains_key(*node)
-            });
-            match spare {
-                Some((&node, _)) => _ = matched.insert(node, record),
+            let pool = record.prefab.as_ref().and_then(|pool| self.pools.get(pool));
+            let mut spares = pool.into_iter().flatten();
+            match spares.find(|spare| !matched.contains_key(spare)) {
+                Some(&node) => _ = matched.insert(node, record),
                 None => missing_entities.push(name.clone()),
             }
         }

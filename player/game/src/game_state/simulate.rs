@@ -76,20 +76,18 @@ impl GameState {
 
     /// Streams in the cells and the collision around the player, or else around the camera, before
     /// anything moves. The cells around the camera are loaded in either case.
-    pub(crate) fn stream_collision(
+    pub(crate) fn stream_surroundings(
         &mut self,
         world: &mut World,
         settings: &PlayerSettings,
     ) -> Result<(), PhysicsError> {
-        let focus = self
-            .player()
-            .or(self.cameras.active)
-            .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
-        let camera = self
-            .cameras
-            .director
-            .pose
-            .map_or(focus, |pose| pose.position);
+        let position_of = |node: NodeId| world.to_world(node).translation;
+        let focus = self.player().map(position_of)
+            .or(self.observer)
+            .or(self.cameras.active.map(position_of))
+            .unwrap_or_default();
+        let camera_pose = self.cameras.director.pose.filter(|_| self.observer.is_none());
+        let camera = camera_pose.map_or(focus, |pose| pose.position);
         let cell_distance = settings.stream.cell_distance.into();
         self.stream_cells(&[focus, camera], cell_distance, world)?;
         self.physics.set_loaded_scenery(focus, cell_distance)?;

@@ -252,6 +252,22 @@ impl Interface {
         self.repair_focus();
     }
 
+    /// Resets every named element, and then applies what the game has changed in another interface.
+    /// An element that has only been shown or hidden there keeps the text that it has here.
+    pub(crate) fn take_changes_of(&mut self, other: &Self) {
+        let mut changes = other.changes();
+        for (name, changed) in &mut changes {
+            let (_, other_initial) = &other.initial[name];
+            changed.text.take_if(|text| Some(&*text) == other_initial.text.as_ref());
+            if let Some((_, initial)) = self.initial.get(name)
+                && changed.hidden == other_initial.hidden
+            {
+                changed.hidden = initial.hidden;
+            }
+        }
+        self.restore(&changes);
+    }
+
     /// The font of this name, or else the first font.
     fn font(&self, name: Option<&String>) -> Option<IndexedFont<'_>> {
         let index = name.and_then(|name| self.fonts.by_name.get(name).copied());

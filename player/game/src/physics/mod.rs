@@ -46,7 +46,7 @@ const BODIES_PER_RAGDOLL: u32 = 12;
 
 /// A simulation has room for a quarter more bodies than it needs, and this many more again. Spawning
 /// beyond that restarts it.
-const SPARE_BODIES: u32 = 256;
+const BODY_HEADROOM: u32 = 256;
 
 /// The bytes of temporary memory that a step needs for each contact.
 const SCRATCH_PER_CONTACT: u32 = 1024;
@@ -66,7 +66,7 @@ struct LoadedScenery {
 }
 
 impl LoadedScenery {
-    const NONE: Self = Self {
+    const EMPTY: Self = Self {
         center: DVec3::ZERO,
         radius: -1.0,
     };
@@ -110,9 +110,9 @@ pub struct Physics {
     /// Ragdolls and controllers are keyed by their characters' nodes.
     pub(crate) ragdolls: BTreeMap<NodeId, Ragdoll>,
     pub(crate) controllers: BTreeMap<NodeId, CharacterController>,
-    /// Where Jolt's origin lies in the world. It moves only if the scene has a terrain.
+    /// Where Jolt's origin lies in the world. It moves only if the scene has a terrain or cells.
     pub(crate) jolt_origin: DVec3,
-    /// Whether the origin follows the viewer, as it does in a scene with a terrain.
+    /// Whether the origin follows the viewer, as it does in a scene with a terrain or cells.
     pub(crate) has_floating_origin: bool,
     /// Seconds that have passed but do not yet fill a step.
     accumulator: f64,
@@ -159,7 +159,7 @@ impl Physics {
             shapes: ShapeCache::default(),
             prefabs_revision: world.prefabs_revision(),
             ragdoll_count: 0,
-            loaded_scenery: world.cells().map(|_| LoadedScenery::NONE),
+            loaded_scenery: world.cells().map(|_| LoadedScenery::EMPTY),
             ground: TerrainCollision::new(pack, world)?,
             terrain: world.terrain_node(),
             props: PropCollision::new(pack, world)?,
@@ -167,13 +167,13 @@ impl Physics {
             ragdolls: BTreeMap::new(),
             controllers: BTreeMap::new(),
             jolt_origin: DVec3::ZERO,
-            has_floating_origin: world.surface().is_some(),
+            has_floating_origin: world.surface().is_some() || world.cells().is_some(),
             accumulator: 0.0,
             readded_bodies: 0,
         };
-        physics.list_part(&ScenePart::main(pack), world)?;
+        physics.register_part(&ScenePart::main(pack), world)?;
         for spawned in world.spawned() {
-            physics.list_part(&spawned.part(), world)?;
+            physics.register_part(&spawned.part(), world)?;
         }
         physics.restart(DVec3::ZERO, -physics.jolt.gravity().y)?;
         physics.stream_collision(DVec3::ZERO, 0.0)?;
@@ -344,7 +344,7 @@ impl Physics {
     pub(crate) fn restart(&mut self, jolt_origin: DVec3, gravity: f32) -> Result<(), PhysicsError> {
         // Which bodies enter first must not depend on where the viewer was before.
         if let Some(scenery) = &mut self.loaded_scenery {
-            *scenery = LoadedScenery::NONE;
+            *scenery = LoadedScenery::EMPTY;
         }
         self.restart_with_capacity(jolt_origin, gravity, self.initial_contact_capacity())
     }
@@ -373,7 +373,7 @@ impl Physics {
         contact_capacity: u32,
     ) -> Result<(), PhysicsError> {
         let max_bodies = self.max_bodies();
-        self.body_capacity = max_bodies + max_bodies / 4 + SPARE_BODIES;
+        self.body_capacity = max_bodies + max_bodies / 4 + BODY_HEADROOM;
         let settings = with_contact_capacity(&self.settings, contact_capacity)
             .max_bodies(self.body_capacity)
             .gravity([0.0, -gravity, 0.0].into());
@@ -406,7 +406,7 @@ impl Physics {
         };
     }
 
-    /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under
+    /// In a scene with a terrain or cells: keeps the terrain's collision within `distance` of the viewer and under
     /// moving bodies, and shifts the origin to stay near the viewer. Bodies that are more than 3 km
     /// from the origin are suspended until the viewer returns.
     pub fn stream_collision(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {

@@ -23,9 +23,9 @@ impl Physics {
         self.links.len()
     }
 
-    /// Lists what a part of the world has. Nothing enters the simulation yet. After an error, nothing
-    /// has been listed.
-    pub(super) fn list_part(
+    /// Makes the links, joints and controllers of a part of the world. Nothing enters the simulation
+    /// yet. After an error, nothing has changed.
+    pub(super) fn register_part(
         &mut self,
         part: &ScenePart,
         world: &World,
@@ -50,18 +50,25 @@ impl Physics {
         Ok(())
     }
 
-    /// Takes in an instance that the world has just spawned. If its shapes cannot be restored, it is
-    /// despawned again.
+    /// Takes in an instance that the world has just spawned. After an error, it is despawned again.
     pub fn add_spawned(
         &mut self,
         spawned: &Arc<Spawned>,
         world: &mut World,
     ) -> Result<(), PhysicsError> {
         let part = spawned.part();
-        if let Err(error) = self.list_part(&part, world) {
+        if let Err(error) = self.register_part(&part, world) {
             world.despawn(spawned.root());
             return Err(error);
         }
+        let result = self.add_bodies_of(&part, world);
+        if result.is_err() {
+            self.despawn(spawned, world)?;
+        }
+        result
+    }
+
+    fn add_bodies_of(&mut self, part: &ScenePart, world: &World) -> Result<(), PhysicsError> {
         if self.max_bodies() > self.body_capacity {
             self.capture_states()?;
             let contact_capacity = self.contact_capacity.max(self.initial_contact_capacity());
@@ -78,20 +85,18 @@ impl Physics {
     pub fn despawn(&mut self, spawned: &Spawned, world: &mut World) -> Result<(), PhysicsError> {
         let part = spawned.part();
         let nodes = part.node_ids();
-        let linked = self.links.range(nodes.clone()).map(|(&node, _)| node);
-        let linked = Vec::from_iter(linked);
-        for &node in &linked {
-            self.remove_body(node)?;
-        }
-        for node in linked {
-            self.links.remove(&node);
-            self.dynamic_links.remove(&node);
-        }
-        let first_joint = self
-            .joints
-            .partition_point(|joint| joint.body < nodes.start);
+        let first_joint = self.joints.partition_point(|joint| joint.body < nodes.start);
         let end_joint = self.joints.partition_point(|joint| joint.body < nodes.end);
-        self.joints.drain(first_joint..end_joint);
+        for mut joint in self.joints.drain(first_joint..end_joint) {
+            joint.remove_from(&mut self.jolt)?;
+        }
+        for (node, link) in self.links.extract_if(nodes.clone(), |_, _| true) {
+            self.dynamic_links.remove(&node);
+            if let Some(id) = link.id {
+                self.link_by_body.remove(&id);
+                self.jolt.remove_body(id).map_err(physics_error)?;
+            }
+        }
         let controllers = self.controllers.range(nodes.clone()).map(|(&node, _)| node);
         for node in Vec::from_iter(controllers) {
             self.remove_controller(node)?;

@@ -36,14 +36,12 @@ fn optional_number(map: &Map, key: &str) -> Result<Option<f64>, HostError> {
 
 impl GameState {
     pub(super) fn known_action<'a>(&self, name: &'a str) -> Result<&'a str, String> {
-        if self.action_names.iter().any(|known| known == name) {
+        let prefab_actions = self.interface_sources.prefab_actions();
+        let actions = self.action_names.iter().chain(prefab_actions);
+        if actions.clone().any(|known| known == name) {
             Ok(name)
         } else {
-            Err(unknown_name(
-                "action",
-                name,
-                self.action_names.iter().map(String::as_str),
-            ))
+            Err(unknown_name("action", name, actions.map(String::as_str)))
         }
     }
 

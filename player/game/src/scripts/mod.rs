@@ -37,6 +37,8 @@ struct Family {
     /// This is `None` if the script does not compile.
     program: Option<Program>,
     copies: BTreeSet<ScriptKey>,
+    /// Whether the copy that was despawned last had been stopped, so that the next is too.
+    was_stopped: bool,
 }
 
 #[derive(Default)]
@@ -114,13 +116,18 @@ impl Scripts {
         self.families.push(Family {
             program: compiled.ok(),
             copies: BTreeSet::new(),
+            was_stopped: false,
         });
         family
     }
 
     /// A new copy joins its family's debt, and is stopped if the family is.
     fn insert(&mut self, key: ScriptKey, mut script: Script) {
-        let copies = &mut self.families[script.family].copies;
+        let family = &mut self.families[script.family];
+        if family.copies.is_empty() && family.was_stopped {
+            script.runtime.state.status = Status::Stopped;
+        }
+        let copies = &mut family.copies;
         if let Some(first_key) = copies.first()
             && let Some(first) = self.scripts.get_mut(first_key)
         {
@@ -145,7 +152,9 @@ impl Scripts {
             if let Some(root) = script.scope.nearest_root() {
                 self.by_root.remove(&(root, key));
             }
-            let copies = &mut self.families[script.family].copies;
+            let family = &mut self.families[script.family];
+            family.was_stopped = script.runtime.state.status != Status::Running;
+            let copies = &mut family.copies;
             copies.remove(&key);
             if let Some(first) = copies.first().and_then(|key| self.scripts.get_mut(key)) {
                 first.runtime.state.debt += script.runtime.state.debt;
@@ -201,7 +210,7 @@ impl Scripts {
                 let calls = self.script_mut(key).calls(&host, events, seconds);
                 host = self.run_one(key, host, &calls, MAX_KEPT_BYTES.saturating_sub(others));
                 kept = others + self.scripts[&key].kept_bytes();
-                kept -= self.restart_spawned(&mut host.state, &host.world);
+                kept -= self.restart_spares(&mut host.state, &host.world);
             }
             host
         });
@@ -258,9 +267,9 @@ impl Scripts {
 
     /// Makes the scripts in the spares that have just been spawned start again, as a spare may have
     /// been destroyed earlier in the same step. Returns the memory that this frees.
-    pub(crate) fn restart_spawned(&mut self, state: &mut GameState, world: &World) -> u64 {
+    pub(crate) fn restart_spares(&mut self, state: &mut GameState, world: &World) -> u64 {
         let mut freed_bytes = 0;
-        for spare in std::mem::take(&mut state.spawned) {
+        for spare in std::mem::take(&mut state.fresh_spares) {
             for node in world.subtree(spare) {
                 let from_node = self.by_root.range((node, (None, 0))..);
                 for (_, key) in from_node.take_while(|&&(root, _)| root == node) {

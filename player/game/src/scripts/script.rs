@@ -115,10 +115,11 @@ impl Script {
         if !std::mem::replace(&mut self.runtime.has_started, true) {
             add(EntryPoint::Start, None);
         }
-        if self
-            .program
-            .as_ref()
-            .is_some_and(|program| program.has(EntryPoint::Event))
+        if self.runtime.state.status == Status::Running
+            && self
+                .program
+                .as_ref()
+                .is_some_and(|program| program.has(EntryPoint::Event))
         {
             for mut event in events.iter().cloned() {
                 for name in event.entity_names_mut() {

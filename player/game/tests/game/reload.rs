@@ -1,5 +1,8 @@
 //! After a hot reload a game goes on where it was, except for what the author has edited.
 
+use cookhouse_fixtures::Folder;
+use cookhouse_formats::pack::Cells;
+use cookhouse_game::Game;
 use glam::DVec3;
 
 use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
@@ -23,6 +26,21 @@ fn scene(crate_height: u32) -> String {
     ])
 }
 
+/// Does what the player does on a hot reload, with the pack that was last cooked.
+fn take_over(new: &mut TestGame, old: &mut TestGame, folder: &Folder) {
+    let TestGame { inner, world, .. } = new;
+    world.advance(old.world.time());
+    assert_eq!(world.respawn(&old.world.save_spawns()), [""; 0]);
+    let library = cookhouse_cook::open_pack(&folder.path("a.pack")).unwrap();
+    let library = library.library();
+    let cell_size = world.cells().map(|cells| cells.size());
+    let (pack, _) = Cells::link(library, library.main().inputs(), |_| cell_size).unwrap();
+    *inner = Game::new(&pack, world).unwrap();
+    inner
+        .take_over(&mut old.inner, &mut old.world, world, &mut old.settings)
+        .unwrap();
+}
+
 #[test]
 fn scripts_bodies_and_instances_carry_over_and_an_edited_entity_starts_again() {
     let folder = asset_folder();
@@ -33,13 +51,7 @@ fn scripts_bodies_and_instances_carry_over_and_an_edited_entity_starts_again() {
     folder.write("a.rhai", SCRIPT.replace("BEFORE", "after"));
     // The new node shifts the indices of all the others.
     let mut new = TestGame::new(&folder, &["node = [{ name = 'new' }]", &scene(8)]);
-    let TestGame { inner, world, .. } = &mut new;
-    assert_eq!(world.respawn(&old.world.save_spawns()), [""; 0]);
-    let pack = cookhouse_cook::open_pack(&folder.path("a.pack")).unwrap();
-    *inner = cookhouse_game::Game::new(&pack, world).unwrap();
-    inner
-        .take_over(&mut old.inner, &mut old.world, world, &mut old.settings)
-        .unwrap();
+    take_over(&mut new, &mut old, &folder);
 
     assert_eq!(new.steps(), 60);
     for name in ["ball", "coin.1"] {
@@ -50,4 +62,23 @@ fn scripts_bodies_and_instances_carry_over_and_an_edited_entity_starts_again() {
     new.run(10.0 / 60.0);
     assert_lines(&mut new, &["after"]);
     assert_eq!(new.world.spawned().count(), 1);
+}
+
+#[test]
+fn a_reload_with_cells_and_paths_keeps_the_state_and_shows_an_edited_text() {
+    let folder = asset_folder();
+    let script = r#"fn start() { create("coin", [0.1, 3, 0.3]); destroy("bird"); show("note", true); }"#;
+    folder.write("a.rhai", script);
+    let open = |text: &str| {
+        let interface = format!("ui = [{{ name = 'note', text = '{text}', hidden = true }}]");
+        let bird = "node = [{ name = 'bird', path = { points = [[0, 0, 0], [9, 0, 0]], seconds = 9 } }]";
+        TestGame::in_cells(&folder, 64.0, &[&scene(4), &interface, bird])
+    };
+    let mut old = open("old");
+    old.run(1.0);
+    let mut new = open("new");
+    take_over(&mut new, &mut old, &folder);
+    assert_eq!(new.position("coin.1"), old.position("coin.1"));
+    assert_eq!(new.entity("bird"), None);
+    assert_eq!(new.element("note").unwrap().1, Some("new"));
 }

@@ -5,7 +5,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_game::Output;
 use glam::{DQuat, DVec3};
 
-use crate::game_harness::{FLOOR, TestGame, asset_folder, cook, models};
+use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, cook, models};
 use crate::placed_scenes::{assert_lines, depth_at, is_audible, scene_folder};
 
 const BALL: &str =
@@ -176,7 +176,7 @@ fn a_save_whose_prefab_is_gone_loads_the_rest_and_says_so() {
     let mut without = TestGame::new(&folder, &[&models(&[FLOOR])]);
     without.load_from_string(&saved).unwrap();
     assert_eq!(without.steps(), 6);
-    assert!(without.take_faults()[0].contains("`dropper.1` and its like are gone"));
+    assert!(without.take_faults()[0].contains("`a.scene.toml#dropper` are dropped"));
 }
 
 #[test]
@@ -200,6 +200,9 @@ fn a_prefab_has_its_interface_and_its_bindings_while_it_has_an_instance() {
     game.run(0.1);
     assert!(game.element("price").is_none());
     assert_lines(&mut game, &[]);
+    // A recording may use the action before any instance exists.
+    folder.write("a.input", "cookhouse input 1\n3 buy 1\n");
+    TestGame::open(&folder).replay(&folder.path("a.input")).unwrap();
 }
 
 #[test]
@@ -247,4 +250,60 @@ fn the_cook_refuses_a_prefab_that_is_tied_to_the_scene() {
         let errors = cook(&folder, &[&models, &other_line]);
         assert!(errors.concat().contains(cause), "{errors:?}");
     }
+}
+
+#[test]
+fn a_respawned_hero_takes_over_the_camera() {
+    let folder = asset_folder();
+    folder.write("hero.scene.toml", [&models(&[HERO]), FOLLOW_CAMERA].join("\n"));
+    let prefab = "{ name = 'hero', source = 'hero.scene.toml', prefab = true }";
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, prefab]), "game.name = 'a'"]);
+    let first = spawn(&mut game, "hero", DVec3::ZERO, DQuat::IDENTITY);
+    game.run(0.1);
+    destroy(&mut game, &first);
+    spawn(&mut game, "hero", DVec3::X * 20.0, DQuat::IDENTITY);
+    game.run(0.1);
+    assert!((game.viewpoint().position.x - 20.0).abs() < 1e-3);
+    assert_lines(&mut game, &[]);
+}
+
+#[test]
+fn a_script_can_still_locate_a_despawned_instance_that_leaves_a_trigger() {
+    let folder = asset_folder();
+    folder.write(
+        "a.rhai",
+        r#"fn event(event) { if event.kind == "exit" { print(position(event.entity)[0]); } }"#,
+    );
+    let trigger = "node = [{ name = 'zone', trigger = [9, 9, 9] }]";
+    let mut game = TestGame::new(&folder, &[&models(&[BALL]), trigger]);
+    let ball = spawn(&mut game, "ball", DVec3::X * 2.0, DQuat::IDENTITY);
+    game.run(0.1);
+    destroy(&mut game, &ball);
+    game.run(0.1);
+    assert_lines(&mut game, &["2.0"]);
+    assert_eq!(game.world.spawned().count(), 0);
+}
+
+#[test]
+fn a_prefab_may_share_a_name_with_its_body_and_lie_in_a_mirrored_scene() {
+    let folder = scene_folder("");
+    let prefab = "{ name = 'bob', source = 'works.scene.toml', prefab = true }";
+    folder.write("hall.scene.toml", models(&[FLOOR, prefab]));
+    let hall = "{ name = 'hall', source = 'hall.scene.toml', scale = [1, 1, -1] }";
+    let mut game = TestGame::new(&folder, &[&models(&[hall]), "game.name = 'a'"]);
+    spawn(&mut game, "hall/bob", DVec3::ZERO, DQuat::IDENTITY);
+    game.run(0.5);
+    let arm = game.position("bob.1/bob") - DVec3::Y * 5.0;
+    assert!((arm.length() - 2.0).abs() < 0.02 && arm.y < -0.5, "{arm}");
+}
+
+#[test]
+fn a_scene_that_a_character_carries_can_have_a_prefab_with_a_body() {
+    let folder = asset_folder();
+    folder.write("gun.scene.toml", models(&[BALL]));
+    let gun = "{ name = 'gun', source = 'gun.scene.toml', parent = 'hero' }";
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO, gun])]);
+    spawn(&mut game, "gun/ball", DVec3::new(3.0, 1.0, 0.0), DQuat::IDENTITY);
+    game.run(1.0);
+    assert!((game.position("ball.1").y - 0.2).abs() < 0.03);
 }

@@ -254,7 +254,7 @@ impl Renderer {
     /// Hands the GPU's newest requests to the streams. Returns whether the triangle budget has
     /// changed the LOD error.
     pub(super) fn forward_streaming_requests(&mut self) -> bool {
-        let Some(requests) = self.geometry.feedback.receive(&self.geometry.lists) else {
+        let Some(requests) = self.geometry.feedback.receive() else {
             return false;
         };
         let stream = &mut self.geometry.residency.stream;

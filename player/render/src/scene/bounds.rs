@@ -46,6 +46,13 @@ pub(crate) fn box_to_world(
     to_world.inverse().is_finite().then_some(to_world)
 }
 
+/// Tells a box from one that a despawned instance had at the same node.
+pub(crate) fn box_identity(world: &World, room: cookhouse_formats::scene::Room) -> (u32, u64) {
+    let node = world.node_at(room.node);
+    let spawned = node.and_then(|node| world.spawned_containing(node));
+    (room.node, spawned.map_or(0, |spawned| spawned.serial()))
+}
+
 /// Returns the length of each of a transform's axes.
 pub(crate) fn axis_lengths(transform: DAffine3) -> Vec3 {
     let axes = transform.matrix3;

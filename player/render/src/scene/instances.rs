@@ -239,7 +239,7 @@ impl Instances {
     /// Makes the rows of the main scene and its props. Spawned meshes come with the first update.
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         let mesh_bounds = bounds_of_all_lods(&world.assets().meshes);
-        let (rows, bounds): (Vec<_>, _) = (0..world.first_spawned_instance())
+        let (rows, bounds): (Vec<_>, _) = (0..world.first_spawned_slot())
             .map(|index| PackedInstance::new(world, index, &mesh_bounds, None))
             .unzip();
         Ok(Self {

@@ -143,7 +143,7 @@ impl Assets {
 
     /// Counts one more user of an item, and returns its index. If that is `length`, the length of its
     /// list, the item is new and the caller must push it.
-    fn list(&mut self, key: AssetKey, length: usize, relocation: &mut Relocation) -> u32 {
+    fn intern(&mut self, key: AssetKey, length: usize, relocation: &mut Relocation) -> u32 {
         let listing = self.listings.entry(key).or_insert_with(|| {
             self.revision += 1;
             Listing {
@@ -156,15 +156,15 @@ impl Assets {
         listing.index
     }
 
-    /// Like [`Self::list`], for one of the scene's lists.
-    fn list_in<T>(
+    /// Like [`Self::intern`], for one of the scene's lists.
+    fn intern_in<T>(
         &mut self,
         key: AssetKey,
         item: T,
         items: &mut Vec<T>,
         relocation: &mut Relocation,
     ) -> u32 {
-        let index = self.list(key, items.len(), relocation);
+        let index = self.intern(key, items.len(), relocation);
         if index as usize == items.len() {
             items.push(item);
         }
@@ -210,13 +210,13 @@ impl Assets {
         self.add_materials(scene, manifest, read, &mut relocation);
         for profile in &manifest.scene.profiles {
             let key = (List::Profiles, profile_content(profile));
-            let index = self.list_in(key, profile.clone(), &mut scene.profiles, &mut relocation);
+            let index = self.intern_in(key, profile.clone(), &mut scene.profiles, &mut relocation);
             relocation.profiles.push(index);
         }
         let mut font_indices = Vec::new();
         for (asset, font) in manifest.fonts.iter().zip(&read.fonts) {
             let key = (List::Fonts, asset.artefact.hash);
-            let index = self.list(key, self.fonts.list.len(), &mut relocation);
+            let index = self.intern(key, self.fonts.list.len(), &mut relocation);
             if index as usize == self.fonts.list.len() {
                 self.fonts.list.push(font.clone());
             }
@@ -234,7 +234,7 @@ impl Assets {
     ) {
         for (mesh, asset) in manifest.meshes.iter().enumerate() {
             let content = asset.artefact.hash;
-            let index = self.list((List::Meshes, content), self.meshes.len(), relocation);
+            let index = self.intern((List::Meshes, content), self.meshes.len(), relocation);
             if index as usize == self.meshes.len() {
                 self.meshes.push(read.meshes[mesh].clone());
                 self.mesh_hashes.push(content);
@@ -244,7 +244,7 @@ impl Assets {
         }
         for (asset, (mesh, boxes)) in manifest.deformables.iter().zip(&read.deformables) {
             let key = (List::Deformables, asset.artefact.hash);
-            let index = self.list(key, self.deformables.len(), relocation);
+            let index = self.intern(key, self.deformables.len(), relocation);
             if index as usize == self.deformables.len() {
                 self.deformables.push(mesh.clone());
                 self.joint_boxes.push(boxes.clone());
@@ -264,7 +264,7 @@ impl Assets {
         let mut textures = Vec::new();
         for texture in &read.textures {
             let key = (List::Textures, texture.reference.hash);
-            let index = self.list(key, self.textures.len(), relocation);
+            let index = self.intern(key, self.textures.len(), relocation);
             if index as usize == self.textures.len() {
                 self.textures.push(texture.clone());
             }
@@ -273,7 +273,7 @@ impl Assets {
         for &texture in &manifest.scene.images {
             let key = (List::Images, read.textures[texture as usize].reference.hash);
             let texture = textures[texture as usize];
-            let layer = self.list_in(key, texture, &mut scene.images, relocation);
+            let layer = self.intern_in(key, texture, &mut scene.images, relocation);
             relocation.images.push(layer);
         }
         // A graph's code has the numbers of its layers in it, so it is compiled again.
@@ -283,7 +283,7 @@ impl Assets {
                 .try_map_images(|&layer, _| Ok::<_, Infallible>(relocation.images[layer as usize]));
             let code = graph.compile();
             let key = (List::Graphs, ContentHash::of(code.as_bytes()));
-            graphs.push(self.list_in(key, code, &mut scene.graphs, relocation));
+            graphs.push(self.intern_in(key, code, &mut scene.graphs, relocation));
         }
         for stored in &manifest.scene.materials {
             let mut material = stored.clone();
@@ -295,7 +295,7 @@ impl Assets {
             }
             material.finish.graph = stored.finish.graph.map(|graph| graphs[graph as usize]);
             let key = (List::Materials, ContentHash::of(&write_material(&material)));
-            let index = self.list_in(key, material, &mut scene.materials, relocation);
+            let index = self.intern_in(key, material, &mut scene.materials, relocation);
             relocation.materials.push(index);
         }
     }

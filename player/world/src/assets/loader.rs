@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::{AssetKind, CellId, Cells, Library, Pack};
 
-use super::pack_assets::PackAssets;
+use super::pack_assets::{PackAssets, Verified};
 use crate::animation::rigs::RigTemplate;
 use crate::name_index::NameIndex;
 
@@ -53,6 +53,7 @@ impl LoadedPrefab {
 struct Sources {
     library: Library,
     cells: Option<Arc<Cells>>,
+    verified: Arc<Verified>,
 }
 
 impl Sources {
@@ -75,7 +76,7 @@ impl Sources {
             }
         };
         let assets = PackAssets::read(&pack)?;
-        assets.prefetch(&pack)?;
+        assets.prefetch(&pack, &self.verified)?;
         Ok(LoadedPrefab {
             name: name.into(),
             // A slash would start a path into the instance.
@@ -135,7 +136,7 @@ fn start_thread() -> Sender<Weak<Job>> {
 impl PrefabLoader {
     pub(crate) fn new(library: Library, cells: Option<Arc<Cells>>) -> Self {
         Self {
-            sources: Sources { library, cells },
+            sources: Sources { library, cells, verified: Arc::default() },
             jobs: BTreeMap::new(),
             queue: None,
         }
@@ -148,6 +149,7 @@ impl PrefabLoader {
     /// Replaces the library, and starts the unfinished loads again from the new one.
     pub(crate) fn set_library(&mut self, library: Library) {
         self.sources.library = library;
+        self.sources.verified = Arc::default();
         for name in std::mem::take(&mut self.jobs).into_keys() {
             self.request(&name);
         }

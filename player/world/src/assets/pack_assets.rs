@@ -1,16 +1,20 @@
 //! Reads what a world needs of one linked pack.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use cookhouse_formats::animation::{Deformable, JointBoxes};
 use cookhouse_formats::game::{Font, Sound};
 use cookhouse_formats::mesh::Mesh;
-use cookhouse_formats::pack::{Artefact, Pack, StoredAsset};
+use cookhouse_formats::pack::{Artefact, Asset, Pack, StoredAsset};
 use cookhouse_formats::texture::Texture;
-use cookhouse_formats::{FileError, FormatError};
+use cookhouse_formats::{ContentHash, FileError, FormatError};
 
 /// Mips whose sides are at most this many texels are read along with a prefab.
 const PREFETCHED_MIP_SIDE: u32 = 32;
+
+/// The content that earlier loads have read and verified. Cells mostly share theirs.
+pub(super) type Verified = Mutex<HashSet<ContentHash>>;
 
 /// Each list is in the order of the manifest's list of that kind.
 pub(crate) struct PackAssets {
@@ -48,9 +52,15 @@ impl PackAssets {
 
     /// Reads and verifies what the renderer and the physics will read at once: the coarsest geometry,
     /// the smallest mips and the shapes. Damage then fails the load instead of a frame, and their
-    /// reads come from the system's file cache.
-    pub(super) fn prefetch(&self, pack: &Pack) -> Result<(), FileError> {
-        for (mesh, bytes) in &self.meshes {
+    /// reads come from the system's file cache. It skips the content that is in `verified`.
+    pub(super) fn prefetch(&self, pack: &Pack, verified: &Verified) -> Result<(), FileError> {
+        let manifest = pack.manifest();
+        let lock = || verified.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_verified = |asset: &Asset| lock().contains(&asset.artefact.hash);
+        for (asset, (mesh, bytes)) in manifest.meshes.iter().zip(&self.meshes) {
+            if is_verified(asset) {
+                continue;
+            }
             let is_root = |group: &_| mesh.parents(*group).is_empty();
             for root in mesh.group_ids().take_while(is_root) {
                 mesh.read_page(bytes, root)
@@ -58,17 +68,24 @@ impl PackAssets {
             }
         }
         for (index, stored) in (0..).zip(&self.textures) {
-            let is_layer = pack.manifest().scene.images.contains(&index);
+            if is_verified(&manifest.textures[index as usize]) {
+                continue;
+            }
+            let is_layer = manifest.scene.images.contains(&index);
             let texture = stored.open(Texture::open)?;
             read_mips(&texture, &stored.bytes, is_layer)
                 .map_err(|cause| cause.in_file(stored.bytes.path()))?;
         }
-        for index in 0..pack.manifest().shapes.len() as u32 {
+        for (index, asset) in (0..).zip(&manifest.shapes) {
+            if is_verified(asset) {
+                continue;
+            }
             let (shape, bytes) = pack.shape(index)?;
             shape
                 .read_state(&bytes)
                 .map_err(|cause| cause.in_file(bytes.path()))?;
         }
+        lock().extend(manifest.assets().map(|asset| asset.artefact.hash));
         Ok(())
     }
 }

@@ -30,13 +30,13 @@ impl World {
     }
 
     /// The index among [`Self::instances`] at which the slots for spawned meshes start.
-    pub fn first_spawned_instance(&self) -> u32 {
+    pub fn first_spawned_slot(&self) -> u32 {
         (self.mesh_nodes.len() + self.props.slots.len()) as u32
     }
 
     /// The node of one of [`Self::instances`], unless that is a prop or a vacant slot.
     pub fn instance_node(&self, instance: u32) -> Option<NodeId> {
-        match instance.checked_sub(self.first_spawned_instance()) {
+        match instance.checked_sub(self.first_spawned_slot()) {
             Some(slot) => *self.spawns.mesh_slots.get(slot as usize)?,
             None => self.mesh_nodes.get(instance as usize).copied(),
         }
@@ -68,7 +68,7 @@ impl World {
     pub fn is_instance_hidden(&self, instance: u32) -> bool {
         match self.instance_node(instance) {
             Some(node) => self.is_hidden(node),
-            None => instance >= self.first_spawned_instance(),
+            None => instance >= self.first_spawned_slot(),
         }
     }
 
@@ -82,7 +82,7 @@ impl World {
     fn compute_bounds(&self, mut union: Option<Bounds>) -> Bounds {
         let mut include =
             |bounds: Bounds| union = Some(union.map_or(bounds, |so_far| so_far.union(bounds)));
-        let spawned = self.first_spawned_instance()..self.moved_at.len() as u32;
+        let spawned = self.first_spawned_slot()..self.moved_at.len() as u32;
         for instance in (0..self.mesh_nodes.len() as u32).chain(spawned) {
             if !self.is_instance_hidden(instance) {
                 include(self.instance_bounds(instance));

@@ -147,7 +147,7 @@ impl World {
                 self.respawn_prefab(record)
             };
             if let Err(error) = result {
-                let message = format!("`{}` and its like are gone: {error}", record.name);
+                let message = format!("the instances of `{}` are dropped: {error}", record.prefab);
                 errors.insert(&record.prefab, message);
             }
         }
@@ -202,7 +202,8 @@ impl World {
         Some(self.main_node_count + free.allocate(count)?)
     }
 
-    /// Adds an instance of a resident prefab. The record's `first_node` is a wish, or 0 for none.
+    /// Adds an instance of a resident prefab. The record's `first_node` is the preferred index of its root, or 0
+    /// for no preference.
     pub(super) fn add_instance(
         &mut self,
         mut record: SpawnRecord,
@@ -268,7 +269,7 @@ impl World {
 
     /// Sets the number of slots for spawned meshes. New slots are vacant.
     fn resize_mesh_slots(&mut self, length: usize) {
-        let instance_count = self.first_spawned_instance() as usize + length;
+        let instance_count = self.first_spawned_slot() as usize + length;
         for instance in instance_count..self.moved_at.len() {
             self.moves
                 .remove(&(self.moved_at[instance], instance as u32));
@@ -298,7 +299,7 @@ impl World {
             self.hidden[index as usize] = false;
             if stored.mesh.is_some() {
                 let slot = slots.next().expect("each mesh has a slot");
-                let instance = self.first_spawned_instance() + slot;
+                let instance = self.first_spawned_slot() + slot;
                 self.spawns.mesh_slots[slot as usize] = Some(id);
                 self.instance_of_node[index as usize] = instance;
                 self.mark_moved(instance);
@@ -344,7 +345,7 @@ impl World {
             self.instance_of_node[index as usize] = NO_INSTANCE;
         }
         for slot in spawned.mesh_slots.clone() {
-            let instance = self.first_spawned_instance() + slot;
+            let instance = self.first_spawned_slot() + slot;
             self.spawns.mesh_slots[slot as usize] = None;
             self.animation.mesh_poses.remove(&instance);
             self.mark_moved(instance);
@@ -372,7 +373,10 @@ impl World {
     pub(super) fn relocate_spawned(&mut self) {
         self.revision += 1;
         remove_boxes(&mut self.scene.boxes, &(self.main_node_count..u32::MAX));
-        for spawned in Vec::from_iter(self.spawned().cloned()) {
+        // Later boxes lie over earlier ones, so they are added in the order of their spawning.
+        let mut instances = Vec::from_iter(self.spawned().cloned());
+        instances.sort_by_key(|spawned| spawned.serial);
+        for spawned in instances {
             self.add_boxes(&spawned);
             for (index, stored) in spawned.nodes().zip(&spawned.pack().manifest().scene.nodes) {
                 let relocation = &self.prefabs.resident[spawned.prefab_name()].relocation;

@@ -16,7 +16,7 @@ use crate::effects::{Effect, EffectContext, Refresh, Registration};
 use crate::error::RenderError;
 use crate::lighting::clustered::Lighting;
 use crate::lighting::lights::{Light, Room, WorldLight};
-use crate::scene::bounds::{Sphere, axis_lengths, box_to_world};
+use crate::scene::bounds::{Sphere, axis_lengths, box_identity, box_to_world};
 use crate::scene::conditions::FrameConditions;
 use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
@@ -149,9 +149,15 @@ fn lights_reaching(
     lights
 }
 
+fn volume_identities(world: &World) -> Vec<(u32, u64)> {
+    let volumes = world.scene().boxes.volumes.iter();
+    volumes.map(|volume| box_identity(world, volume.room)).collect()
+}
+
 /// The probes of one list of volumes.
 struct ProbeVolumes {
-    sources: Vec<scene::ProbeVolume>,
+    /// The [`box_identity`] of each volume.
+    identities: Vec<(u32, u64)>,
     is_enabled: bool,
     ray_scene: RayScene,
     schedule: Schedule,
@@ -212,7 +218,7 @@ impl ProbeVolumes {
     }
 
     fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
-        let sources = world.scene().boxes.volumes.clone();
+        let sources = &world.scene().boxes.volumes;
         let count: u64 = sources.iter().map(scene::ProbeVolume::probe_count).sum();
         let regions: Vec<_> = ActiveVolume::all(world)
             .iter()
@@ -220,7 +226,7 @@ impl ProbeVolumes {
             .collect();
         let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
         Ok(Self {
-            sources,
+            identities: volume_identities(world),
             is_enabled: false,
             ray_scene: RayScene::new(gpu, world, &regions, anchor)?,
             schedule: Schedule::default(),
@@ -331,9 +337,9 @@ impl Effect for ProbeVolumeEffect {
 
     fn update(&mut self, context: &EffectContext, lighting: &Lighting) -> Result<(), RenderError> {
         let world = context.conditions.world;
-        let sources = &world.scene().boxes.volumes;
-        self.0.take_if(|volumes| volumes.sources != *sources);
-        if self.0.is_none() && !sources.is_empty() {
+        let identities = volume_identities(world);
+        self.0.take_if(|volumes| volumes.identities != identities);
+        if self.0.is_none() && !identities.is_empty() {
             self.0 = Some(ProbeVolumes::new(context.gpu, world)?);
         }
         match &mut self.0 {

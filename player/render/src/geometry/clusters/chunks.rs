@@ -241,7 +241,7 @@ impl Chunks {
     pub(super) fn new(world: &World, sizes: &MeshSizes, bounds: &[Bounds]) -> Self {
         let mut items = Vec::new();
         let mut worst_case = ListSizes::default();
-        for instance in 0..world.first_spawned_instance() {
+        for instance in 0..world.first_spawned_slot() {
             worst_case += sizes.push_items(world, instance, &mut items);
         }
         items.sort_by_key(|item| item.material);

@@ -2,7 +2,7 @@
 //! that it needs and how full its lists were.
 
 use super::budget::Budget;
-use super::lists::{SelectionBuffers, Totals};
+use super::lists::{ListSizes, SelectionBuffers, Totals};
 use crate::device::gpu::{Gpu, ReadbackQueue};
 use crate::error::RenderError;
 
@@ -16,12 +16,20 @@ pub(crate) struct StreamingRequests {
     pub(crate) error_changed: bool,
 }
 
+/// How the frame that a report comes from was drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameState {
+    error_px: f32,
+    budget_floor: f32,
+    /// The lists may have been resized since.
+    capacity: ListSizes,
+}
+
 pub(crate) struct Feedback {
     /// Holds a word for each page, and then two for each material. See [`StreamingRequests`].
     pub(super) requests: wgpu::Buffer,
     page_count: usize,
-    /// Each copy is tagged with the error that its frame was drawn at, and the budget's floor then.
-    pub(crate) readbacks: ReadbackQueue<(f32, f32)>,
+    pub(crate) readbacks: ReadbackQueue<FrameState>,
     pub(super) budget: Budget,
     /// The totals of the latest frame that has reported.
     pub(crate) totals: Totals,
@@ -66,21 +74,21 @@ impl Feedback {
         self.readbacks.send(
             encoder,
             &[&lists.totals, &self.requests],
-            (error_px, self.budget.floor),
+            FrameState { error_px, budget_floor: self.budget.floor, capacity: lists.capacity },
         );
         encoder.clear_buffer(&self.requests, 0, None);
     }
 
     /// Returns the newest requests, if any have arrived, and updates the triangle budget.
-    pub(crate) fn receive(&mut self, lists: &SelectionBuffers) -> Option<StreamingRequests> {
-        let (words, (error_px, reported_floor)) = self.readbacks.receive_newest::<u32>()?;
+    pub(crate) fn receive(&mut self) -> Option<StreamingRequests> {
+        let (words, frame) = self.readbacks.receive_newest::<u32>()?;
         let (totals, requests) = words.split_at(size_of::<Totals>() / 4);
         let (pages, materials) = requests.split_at(self.page_count);
         self.totals = bytemuck::cast_slice(totals)[0];
 
         let previous_floor = self.budget.floor;
         self.budget
-            .report(lists.load(&self.totals) as f32, error_px, reported_floor);
+            .report(frame.capacity.load(&self.totals) as f32, frame.error_px, frame.budget_floor);
         let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
         Some(StreamingRequests {
             pages: pages.to_vec(),

@@ -92,6 +92,26 @@ pub(super) struct ListSizes {
     pub(super) triangles: u64,
 }
 
+impl ListSizes {
+    /// Returns how full the fullest of lists with these capacities was. Above 1, it has overflowed.
+    pub(super) fn load(&self, totals: &Totals) -> f64 {
+        let ListSizes {
+            entries,
+            clusters,
+            triangles,
+        } = *self;
+        let lists = [
+            (totals.entries, entries),
+            (totals.clusters, clusters),
+            (totals.triangles, triangles),
+        ];
+        lists
+            .into_iter()
+            .map(|(wanted, capacity)| f64::from(wanted) / capacity.max(1) as f64)
+            .fold(0.0, f64::max)
+    }
+}
+
 impl AddAssign for ListSizes {
     fn add_assign(&mut self, other: Self) {
         self.entries += other.entries;
@@ -132,7 +152,7 @@ impl ListDemand {
     }
 
     /// Whether lists that were made for this demand hold `needed`, without being far too large.
-    pub(super) fn suits(&self, needed: &Self) -> bool {
+    pub(super) fn is_right_size_for(&self, needed: &Self) -> bool {
         let mut pairs = self.counts().into_iter().zip(needed.counts());
         pairs.all(|(room, needed)| (needed..=4 * needed + MIN_SHRUNK_LENGTH).contains(&room))
     }
@@ -162,8 +182,7 @@ pub(super) struct WorkList {
 }
 
 pub(crate) struct SelectionBuffers {
-    /// What the lists were made for.
-    pub(super) demand: ListDemand,
+    pub(super) sized_for: ListDemand,
     pub(super) max_triangles: u32,
     pub(super) capacity: ListSizes,
     /// Whether some view could overflow the lists.
@@ -221,7 +240,7 @@ impl SelectionBuffers {
             })
         };
         Ok(Self {
-            demand,
+            sized_for: demand,
             max_triangles,
             capacity,
             can_overflow: capacity != worst_case,
@@ -298,24 +317,6 @@ impl SelectionBuffers {
             .into_iter()
             .map(|buffer| graph.import_buffer(buffer))
             .collect()
-    }
-
-    /// Returns how full the fullest list was. Above 1, it has overflowed.
-    pub(super) fn load(&self, totals: &Totals) -> f64 {
-        let ListSizes {
-            entries,
-            clusters,
-            triangles,
-        } = self.capacity;
-        let lists = [
-            (totals.entries, entries),
-            (totals.clusters, clusters),
-            (totals.triangles, triangles),
-        ];
-        lists
-            .into_iter()
-            .map(|(wanted, capacity)| f64::from(wanted) / capacity.max(1) as f64)
-            .fold(0.0, f64::max)
     }
 
     pub(super) fn read_drawn(&self, gpu: &Gpu) -> Result<Vec<DrawnCluster>, RenderError> {

@@ -8,6 +8,7 @@
 mod budget;
 mod chunks;
 mod draw;
+mod features;
 mod feedback;
 mod lists;
 mod occupants;

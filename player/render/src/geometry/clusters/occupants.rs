@@ -10,7 +10,7 @@ use super::lists::{CHUNK_SIZE, ListSizes};
 pub(super) struct Occupant {
     /// See [`cookhouse_world::Spawned::serial`].
     pub(super) serial: u64,
-    /// Its items' positions, counted from the first spawned item.
+    /// Its items' indices, counted from the first spawned item.
     pub(super) items: Vec<u32>,
     /// What it adds to the worst case of the lists.
     pub(super) sizes: ListSizes,
@@ -32,7 +32,7 @@ pub(super) struct SpawnedChunks {
 impl SpawnedChunks {
     pub(super) fn new(world: &World, first_chunk: usize, first_item: usize) -> Self {
         Self {
-            first_instance: world.first_spawned_instance(),
+            first_instance: world.first_spawned_slot(),
             first_chunk,
             first_item,
             occupants: Vec::new(),

@@ -19,8 +19,8 @@ fn serial_in_slot(world: &World, instance: u32) -> Option<u64> {
 }
 
 impl Chunks {
-    /// Removes the items of the meshes that have left their slots, and returns the slots' instances
-    /// that have another mesh now, or none. `moved` has the instances that may have changed. With
+    /// Removes the items of the meshes that have left their slots, and returns the instances
+    /// whose mesh has come, gone or changed. `moved` has the instances that may have changed. With
     /// `replaces_all`, every one of those counts as changed.
     pub(super) fn remove_despawned(
         &mut self,
@@ -57,12 +57,12 @@ impl Chunks {
         for position in occupant.items {
             let index = self.spawned.chunk_at(position);
             self.chunks[index].occupied &= !(1 << (position as usize % CHUNK_SIZE));
-            self.file_chunk(index);
+            self.update_free_lists(index);
         }
     }
 
     /// Notes that a chunk has gained or lost an item.
-    fn file_chunk(&mut self, index: usize) {
+    fn update_free_lists(&mut self, index: usize) {
         let chunk = &self.chunks[index];
         let spawned = &mut self.spawned;
         spawned.changed.insert(index);
@@ -145,7 +145,7 @@ impl Chunks {
         if let Some(occupant) = &mut spawned.occupants[slot] {
             occupant.items.push((position - spawned.first_item) as u32);
         }
-        self.file_chunk(index);
+        self.update_free_lists(index);
     }
 
     /// Drops the empty chunks at the end, and refits the others that have gained or lost items.

@@ -9,6 +9,7 @@ use cookhouse_world::{Bounds, World};
 use glam::{DVec3, Mat4, Vec3, Vec4};
 
 use super::chunks::{Chunks, MeshSizes};
+use super::features::MeshFeatures;
 use super::feedback::Feedback;
 use super::lists::{CullPhase, SelectionBuffers};
 use super::residency::{Residency, ResidentPages};
@@ -60,6 +61,7 @@ pub(super) struct SpawnState {
 pub(crate) struct Geometry {
     pub(super) mesh_sizes: MeshSizes,
     pub(super) spawn_state: SpawnState,
+    pub(super) features: MeshFeatures,
     pub(super) tables: MeshTables,
     pub(super) instances: Instances,
     pub(crate) skinning: Skinning,
@@ -105,9 +107,10 @@ impl Geometry {
         let budget_mb = settings.stream.geometry_mb;
         let residency = Residency::new(gpu, assets, &skinning.meshes, budget_mb, resident)?;
         let instances = Instances::new(gpu, world)?;
+        let features = MeshFeatures::of_main_scene(world);
         let mesh_sizes = MeshSizes::new(&assets.meshes, &skinning.meshes);
         let chunks = Chunks::new(world, &mesh_sizes, &instances.bounds);
-        let mut geometry = Self {
+        Ok(Self {
             tables: MeshTables::new(gpu, &assets.meshes, &skinning.meshes)?,
             items: gpu.table("instance parts", &chunks.items)?,
             occluders: Occluders::load(world)?,
@@ -115,10 +118,11 @@ impl Geometry {
             pyramid_view: None,
             frozen_view: None,
             camera_selection: Selection::new(gpu, size_of::<CullingPhase>() as u64)?,
-            depends_on_camera: world.surface().is_some(),
+            depends_on_camera: features.depends_on_camera(),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
-            winds: None,
+            winds: features.sways().then(|| [wind_uniform(world, settings); 2]),
+            features,
             lists: SelectionBuffers::new(gpu, chunks.demand(world), settings.lod.max_triangles)?,
             feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
@@ -129,9 +133,7 @@ impl Geometry {
             skinning,
             chunks,
             residency,
-        };
-        geometry.note_features(world, 0..world.first_spawned_instance(), settings);
-        Ok(geometry)
+        })
     }
 
     /// Applies changes to the world and the settings. Returns whether anything has moved.
@@ -158,7 +160,7 @@ impl Geometry {
         }
 
         if self.lists.max_triangles != settings.lod.max_triangles {
-            self.lists = SelectionBuffers::new(gpu, self.lists.demand, settings.lod.max_triangles)?;
+            self.lists = SelectionBuffers::new(gpu, self.lists.sized_for, settings.lod.max_triangles)?;
         }
         let budget_mb = settings.stream.geometry_mb;
         if self.residency.budget_mb != budget_mb {

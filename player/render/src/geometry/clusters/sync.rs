@@ -38,7 +38,7 @@ impl Geometry {
     }
 
     /// Removes the meshes that have been despawned, and sizes the table of instances. Returns the
-    /// instances that have another mesh now, or `None` if nothing has come or gone.
+    /// instances whose mesh has come, gone or changed, or `None` if nothing has come or gone.
     pub(super) fn remove_despawned(
         &mut self,
         gpu: &Gpu,
@@ -82,28 +82,14 @@ impl Geometry {
             gpu.write_rows(&self.items, &changed_items, |item| items[item as usize]);
         }
         let demand = self.chunks.demand(world);
-        if !self.lists.demand.suits(&demand) {
+        if !self.lists.sized_for.is_right_size_for(&demand) {
             let max_triangles = self.lists.max_triangles;
             self.lists = SelectionBuffers::new(gpu, demand.with_headroom(), max_triangles)?;
         }
-        self.note_features(world, replaced.iter().copied(), settings);
+        self.features.update(world, replaced);
+        self.depends_on_camera = self.features.depends_on_camera();
+        let winds = self.winds.unwrap_or_else(|| [wind_uniform(world, settings); 2]);
+        self.winds = self.features.sways().then_some(winds);
         Ok(())
-    }
-
-    /// Turns on the wind and the dependence on the camera, if any of these instances needs them.
-    pub(super) fn note_features(
-        &mut self,
-        world: &World,
-        instances: impl Iterator<Item = u32>,
-        settings: &PlayerSettings,
-    ) {
-        for instance in instances {
-            let (mesh_use, _) = world.instance(instance);
-            self.depends_on_camera |= mesh_use.lod.is_some();
-            let sways = mesh_use.marks.sway > 0.0 || mesh_use.cloth.is_some();
-            if sways && self.winds.is_none() {
-                self.winds = Some([wind_uniform(world, settings); 2]);
-            }
-        }
     }
 }

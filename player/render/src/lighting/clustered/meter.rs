@@ -7,6 +7,7 @@ use cookhouse_formats::scene::{LightKind, LightScope};
 use cookhouse_math::color::luminance;
 use cookhouse_settings::ExposureSettings;
 use cookhouse_world::World;
+use glam::DAffine3;
 
 use crate::lighting::lights::WorldLight;
 
@@ -51,19 +52,23 @@ pub(crate) fn night_exposure_factor(lux: f32, settings: &ExposureSettings) -> f3
 /// glow at night.
 pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
     let bounds = world.initial_bounds();
+    // The lamps of every cell count, loaded or not, as if they were in the middle of the scene.
+    let in_cells = world.cells().map_or(&[][..], |cells| &cells.light_sources);
+    let middle = DAffine3::from_translation(bounds.center());
     let mut ambient_nits = environment_nits;
     if !is_outside {
-        for (interior, to_world) in world.interiors() {
-            let is_hidden = to_world == glam::DAffine3::ZERO;
-            if !is_hidden {
-                ambient_nits = ambient_nits.max(luminance(interior.ambient));
-            }
+        let shown = world.interiors().filter(|(_, to_world)| *to_world != DAffine3::ZERO);
+        let interiors = in_cells.iter().filter_map(|node| node.interior.as_deref());
+        for interior in interiors.chain(shown.map(|(interior, _)| interior)) {
+            ambient_nits = ambient_nits.max(luminance(interior.ambient));
         }
     }
     let mut distant_lux = PI * ambient_nits;
     let mut brightest_lamp = 0.0f32;
+    let lamps = in_cells.iter().filter_map(|node| Some((node.light?, middle)));
     for (light, to_world) in world
         .lights()
+        .chain(lamps)
         .filter(|(light, _)| !(is_outside && light.scope == LightScope::Interior))
     {
         let intensity = luminance(light.color.into())
@@ -82,10 +87,11 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
         brightest_lamp = brightest_lamp.max(intensity / (distance * distance));
     }
     // A particle's light counts at its initial intensity, so that the exposure does not flicker.
-    for particles in world.particles() {
-        if let Some(light) = particles.emitter.light
+    let shown = world.particles().iter().filter(|particles| !world.is_hidden(particles.node));
+    let emitters = in_cells.iter().filter_map(|node| node.emitter.as_deref());
+    for emitter in emitters.chain(shown.map(|particles| &particles.emitter)) {
+        if let Some(light) = emitter.light
             && light.count > 0
-            && !world.is_hidden(particles.node)
         {
             brightest_lamp = brightest_lamp.max(light.intensity / (light.range / 4.0).powi(2));
         }

@@ -1,7 +1,7 @@
 //! Reflection probes. The frame draws a probe's six faces, and this module schedules them and turns
 //! them into a prefiltered map. See the shaders in `reflections/`.
 
-use cookhouse_formats::scene::{self, Boxes, Camera, Projection};
+use cookhouse_formats::scene::{Boxes, Camera, Projection};
 use cookhouse_settings::{Antialiasing, PlayerSettings, ReflectionSettings};
 use cookhouse_shaders::{Switch, probe_face, probe_prefilter, shared};
 use cookhouse_world::{Viewpoint, World};
@@ -12,7 +12,7 @@ use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape, array_layers};
 use crate::device::graph::{FrameGraph, PassContext, TextureHandle};
 use crate::device::mips::generate_mips;
 use crate::error::RenderError;
-use crate::scene::bounds::{Sphere, axis_lengths, box_to_world};
+use crate::scene::bounds::{Sphere, axis_lengths, box_identity, box_to_world};
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::{RenderView, camera_relative_rows};
 
@@ -85,8 +85,8 @@ impl ProbeFace {
 pub(crate) struct ReflectionProbes {
     /// The side of a face, in pixels.
     pub(crate) side: u32,
-    /// The probes that the maps are for.
-    sources: Vec<scene::ReflectionProbe>,
+    /// The [`box_identity`] of each probe.
+    identities: Vec<(u32, u64)>,
     table: wgpu::Buffer,
     /// The unfiltered map of the probe that is being drawn. `maps` has a layer for each finished
     /// probe.
@@ -109,15 +109,16 @@ impl ReflectionProbes {
         world: &World,
         settings: &ReflectionSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let sources = &world.scene().boxes.reflections;
-        let count = sources.len();
+        let probes = world.scene().boxes.reflections.iter();
+        let identities: Vec<_> = probes.map(|probe| box_identity(world, probe.room)).collect();
+        let count = identities.len();
         if count == 0 || !settings.probes {
             return Ok(None);
         }
         let side = settings.probe_size.next_power_of_two();
         if last
             .as_ref()
-            .is_some_and(|last| last.side == side && last.sources == *sources)
+            .is_some_and(|last| last.side == side && last.identities == identities)
         {
             return Ok(last);
         }
@@ -130,7 +131,7 @@ impl ReflectionProbes {
         let rows = [ReflectionProbe::default(); Boxes::MAX_REFLECTION_PROBES];
         Ok(Some(Self {
             side,
-            sources: sources.clone(),
+            identities,
             table: gpu.uniform("reflection probes", &rows),
             capture: gpu.create_target_view("reflection probes", one_map.with_mips(u32::MAX))?,
             maps: gpu.create_target_view("reflection probes", all_maps)?,

@@ -61,12 +61,12 @@ impl Textures {
             views.push(view);
         }
         let sources: Arc<[_]> = sources.into();
-        let first_at_hand = |index: usize| {
+        let first_resident_level = |index: usize| {
             let (texture, _) = &sources[index];
             Some(first_level_in(views[index].as_ref()?, texture))
         };
         let mut textures = Self {
-            stream: TextureStream::resume(sources.clone(), mebibytes(budget_mb), first_at_hand)?,
+            stream: TextureStream::resume(sources.clone(), mebibytes(budget_mb), first_resident_level)?,
             budget_mb,
             stored,
             sources,

@@ -122,7 +122,7 @@ impl Skinning {
         })
     }
 
-    /// Follows a change of the world's assets, and returns whether the deformable meshes are others.
+    /// Follows a change of the world's assets, and returns whether the deformable meshes have changed.
     pub(crate) fn sync_meshes(&mut self, gpu: &Gpu, world: &World) -> Result<bool, RenderError> {
         let assets = world.assets();
         self.first_row = assets.meshes.len() as u32;
