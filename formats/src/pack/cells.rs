@@ -102,7 +102,8 @@ fn is_scenery(scene: &Scene) -> bool {
 fn keeps_scenery(placement: &Placement) -> bool {
     let collision = placement.collision.as_ref();
     let is_reshaped = placement.overrides.iter().any(|change| {
-        let moves = change.position.is_some() || change.rotation.is_some() || change.scale.is_some();
+        let moves =
+            change.position.is_some() || change.rotation.is_some() || change.scale.is_some();
         moves || change.intensity.is_some() || change.range.is_some() || change.color.is_some()
     });
     placement.prop_of.is_none()
@@ -121,7 +122,11 @@ struct Extent {
 
 impl Extent {
     /// Returns `None` if the asset is not scenery. Otherwise it adds to [`Cells::light_sources`].
-    fn of(library: &Library, asset: AssetEntry, light_sources: &mut Vec<Node>) -> Result<Option<Self>, FileError> {
+    fn of(
+        library: &Library,
+        asset: AssetEntry,
+        light_sources: &mut Vec<Node>,
+    ) -> Result<Option<Self>, FileError> {
         let pack = Pack::new(library, link_below_root(library, asset, None)?)?;
         let scene = &pack.manifest().scene;
         if !is_scenery(scene) {
@@ -248,39 +253,39 @@ impl Cells {
         Ok((rest, cells))
     }
 
-/// The extent of all the placements at one entry, or `None` unless they are all scenery. `known` has
-/// the extents that have been measured, by use index.
-fn extent_of_entry(
-    &mut self,
-    scene: &AssetEntry,
-    placements: &[Placement],
-    known: &mut HashMap<u32, Option<Extent>>,
-) -> Result<Option<Extent>, FileError> {
-    let library = &self.library;
-    let mut union: Option<Extent> = None;
-    for placement in placements {
-        if !keeps_scenery(placement) {
-            return Ok(None);
-        }
-        let measured = match known.get(&placement.asset) {
-            Some(&extent) => extent,
-            None => {
-                let kinds = [AssetKind::Model, AssetKind::Scene];
-                let asset = library.used_by(scene, placement.asset, &kinds)?;
-                Extent::of(library, asset, &mut self.light_sources)?
+    /// The extent of all the placements at one entry, or `None` unless they are all scenery. `known` has
+    /// the extents that have been measured, by use index.
+    fn extent_of_entry(
+        &mut self,
+        scene: &AssetEntry,
+        placements: &[Placement],
+        known: &mut HashMap<u32, Option<Extent>>,
+    ) -> Result<Option<Extent>, FileError> {
+        let library = &self.library;
+        let mut union: Option<Extent> = None;
+        for placement in placements {
+            if !keeps_scenery(placement) {
+                return Ok(None);
             }
-        };
-        known.insert(placement.asset, measured);
-        let Some(extent) = measured else {
-            return Ok(None);
-        };
-        let union = union.get_or_insert(extent);
-        include_box(&mut union.bounds, extent.bounds, &DAffine3::IDENTITY);
-        union.has_bodies |= extent.has_bodies || placement.collision.is_some();
-        union.has_game |= extent.has_game;
+            let measured = match known.get(&placement.asset) {
+                Some(&extent) => extent,
+                None => {
+                    let kinds = [AssetKind::Model, AssetKind::Scene];
+                    let asset = library.used_by(scene, placement.asset, &kinds)?;
+                    Extent::of(library, asset, &mut self.light_sources)?
+                }
+            };
+            known.insert(placement.asset, measured);
+            let Some(extent) = measured else {
+                return Ok(None);
+            };
+            let union = union.get_or_insert(extent);
+            include_box(&mut union.bounds, extent.bounds, &DAffine3::IDENTITY);
+            union.has_bodies |= extent.has_bodies || placement.collision.is_some();
+            union.has_game |= extent.has_game;
+        }
+        Ok(union)
     }
-    Ok(union)
-}
 
     /// Puts a member into the cell that contains its origin.
     fn add(&mut self, member: Member, to_world: &DAffine3, extent: Extent) {

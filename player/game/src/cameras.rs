@@ -220,7 +220,10 @@ impl Cameras {
     /// Makes a part's main camera active, or else its first, unless a camera is active already.
     pub(crate) fn activate_if_none(&mut self, part: &ScenePart, world: &World) {
         if self.active.is_none() {
-            let cameras = || part.nodes().filter_map(|id| Some((id, world.node(id).camera?)));
+            let cameras = || {
+                part.nodes()
+                    .filter_map(|id| Some((id, world.node(id).camera?)))
+            };
             let main = cameras().find(|(_, camera)| camera.main);
             self.active = main.or_else(|| cameras().next()).map(|(node, _)| node);
         }

@@ -157,10 +157,7 @@ impl Joint {
             config,
             body,
             target,
-            frames: [
-                target_frame,
-                local_frame(Some(body), body_point),
-            ],
+            frames: [target_frame, local_frame(Some(body), body_point)],
             length: target_point.distance(body_point) as f32,
             live: None,
             carrier,

@@ -39,9 +39,14 @@ fn assert_cells_follow_the_camera(other_line: &str) {
         &folder,
         &[
             FIELD,
-            "player.stream = { cell_distance = 30, cell_size = 16 }", other_line],
+            "player.stream = { cell_distance = 30, cell_size = 16 }",
+            other_line,
+        ],
     );
-    assert!(streamed.world().find("far").is_some(), "a named model is resident");
+    assert!(
+        streamed.world().find("far").is_some(),
+        "a named model is resident"
+    );
     for x in [-150.0, -140.0, 0.0, 170.0, -150.0] {
         let [expected, picture] = [&mut whole, &mut streamed].map(|player| {
             player.settings.debug.view = DebugView::Albedo;
@@ -60,7 +65,10 @@ fn assert_cells_follow_the_camera(other_line: &str) {
 #[test]
 fn a_lamp_in_a_distant_cell_sets_the_exposure_as_it_does_in_the_whole_scene() {
     let folder = cube_model(matte([1.0; 3]));
-    folder.write("lamp.scene.toml", "light = [{ kind = 'point', intensity = 50, range = 8 }]");
+    folder.write(
+        "lamp.scene.toml",
+        "light = [{ kind = 'point', intensity = 50, range = 8 }]",
+    );
     let scene = "model = [{ source = 'model.glb', scale = 9, position = [0, -9, 0] },
             { source = 'lamp.scene.toml', position = [150, -9, 0] },
             { source = 'model.glb', scale = 9, position = [150, -9, 0] }]

@@ -72,7 +72,9 @@ fn add_scene(
             is_spawned[root as usize] = true;
         }
         for (index, node) in file.nodes.iter().enumerate() {
-            is_spawned[index] |= node.parent.is_some_and(|parent| is_spawned[parent as usize]);
+            is_spawned[index] |= node
+                .parent
+                .is_some_and(|parent| is_spawned[parent as usize]);
             if !is_spawned[index] {
                 to_world[index] = DAffine3::from_mat3(scale) * to_world[index];
             }

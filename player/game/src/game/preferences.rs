@@ -34,7 +34,8 @@ impl Game {
                 known.clone_from(bindings);
             } else if !self.possible_actions().contains_key(name) {
                 let path = path.display();
-                self.faults.push(format!("{path}: the game has no action `{name}`"));
+                self.faults
+                    .push(format!("{path}: the game has no action `{name}`"));
             }
         }
         self.preferences = Some(preferences);

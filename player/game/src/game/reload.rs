@@ -18,19 +18,17 @@ use crate::saves::Snapshot;
 const POSE_TOLERANCE: f64 = 0.002;
 
 /// Whether the entity at `node` starts as the old game's entity of the same name did.
-fn starts_alike(
-    old: &GameState,
-    new: &GameState,
-    node: NodeId,
-    world: &World,
-) -> bool {
+fn starts_alike(old: &GameState, new: &GameState, node: NodeId, world: &World) -> bool {
     let old_node = old.names.get(new.names.of(node));
     let old_entity = old_node.and_then(|old_node| old.entities.get(&old_node));
     let Some(old_initial) = old_entity.and_then(|entity| entity.initial.as_deref()) else {
         return false;
     };
     // A path has moved its node since the start, and will set its transform again.
-    let initial = new.entities.get(&node).and_then(|entity| entity.initial.as_deref());
+    let initial = new
+        .entities
+        .get(&node)
+        .and_then(|entity| entity.initial.as_deref());
     let transform = initial.map_or(world.node(node).transform, |initial| initial.transform);
     if world.node(node).flight.is_none() && old_initial.transform != transform {
         return false;

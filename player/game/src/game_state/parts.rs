@@ -83,12 +83,17 @@ impl GameState {
         }
         for (&node, entity) in &self.entities {
             for &occupant in entity.trigger.iter().flat_map(|trigger| &trigger.occupants) {
-                for spawned in [node, occupant].iter().filter_map(|&node| world.spawned_containing(node)) {
+                for spawned in [node, occupant]
+                    .iter()
+                    .filter_map(|&node| world.spawned_containing(node))
+                {
                     roots.remove(&spawned.root());
                 }
             }
         }
-        let instances = roots.iter().filter_map(|&root| world.spawned_containing(root));
+        let instances = roots
+            .iter()
+            .filter_map(|&root| world.spawned_containing(root));
         instances.cloned().collect()
     }
 

@@ -82,11 +82,17 @@ impl GameState {
         settings: &PlayerSettings,
     ) -> Result<(), PhysicsError> {
         let position_of = |node: NodeId| world.to_world(node).translation;
-        let focus = self.player().map(position_of)
+        let focus = self
+            .player()
+            .map(position_of)
             .or(self.observer)
             .or(self.cameras.active.map(position_of))
             .unwrap_or_default();
-        let camera_pose = self.cameras.director.pose.filter(|_| self.observer.is_none());
+        let camera_pose = self
+            .cameras
+            .director
+            .pose
+            .filter(|_| self.observer.is_none());
         let camera = camera_pose.map_or(focus, |pose| pose.position);
         let cell_distance = settings.stream.cell_distance.into();
         self.stream_cells(&[focus, camera], cell_distance, world)?;

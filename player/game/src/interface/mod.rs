@@ -258,7 +258,9 @@ impl Interface {
         let mut changes = other.changes();
         for (name, changed) in &mut changes {
             let (_, other_initial) = &other.initial[name];
-            changed.text.take_if(|text| Some(&*text) == other_initial.text.as_ref());
+            changed
+                .text
+                .take_if(|text| Some(&*text) == other_initial.text.as_ref());
             if let Some((_, initial)) = self.initial.get(name)
                 && changed.hidden == other_initial.hidden
             {

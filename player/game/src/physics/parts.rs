@@ -85,7 +85,9 @@ impl Physics {
     pub fn despawn(&mut self, spawned: &Spawned, world: &mut World) -> Result<(), PhysicsError> {
         let part = spawned.part();
         let nodes = part.node_ids();
-        let first_joint = self.joints.partition_point(|joint| joint.body < nodes.start);
+        let first_joint = self
+            .joints
+            .partition_point(|joint| joint.body < nodes.start);
         let end_joint = self.joints.partition_point(|joint| joint.body < nodes.end);
         for mut joint in self.joints.drain(first_joint..end_joint) {
             joint.remove_from(&mut self.jolt)?;

@@ -89,7 +89,8 @@ fn a_cell_comes_back_as_it_was_left_even_through_a_saved_game() {
 #[test]
 fn a_cell_far_beyond_the_range_of_jolt_has_collision() {
     let folder = asset_folder();
-    let slab = "{ source = 'block.glb', position = [20000, -1, 0], scale = [5, 1, 5], body = 'static' }";
+    let slab =
+        "{ source = 'block.glb', position = [20000, -1, 0], scale = [5, 1, 5], body = 'static' }";
     let hero = HERO.replace("scale", "position = [20000, 1, 0], scale");
     let lines = [&models(&[slab, &hero]), "player.stream.cell_distance = 30"];
     let mut game = TestGame::in_cells(&folder, 20.0, &lines);

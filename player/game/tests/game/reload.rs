@@ -67,11 +67,13 @@ fn scripts_bodies_and_instances_carry_over_and_an_edited_entity_starts_again() {
 #[test]
 fn a_reload_with_cells_and_paths_keeps_the_state_and_shows_an_edited_text() {
     let folder = asset_folder();
-    let script = r#"fn start() { create("coin", [0.1, 3, 0.3]); destroy("bird"); show("note", true); }"#;
+    let script =
+        r#"fn start() { create("coin", [0.1, 3, 0.3]); destroy("bird"); show("note", true); }"#;
     folder.write("a.rhai", script);
     let open = |text: &str| {
         let interface = format!("ui = [{{ name = 'note', text = '{text}', hidden = true }}]");
-        let bird = "node = [{ name = 'bird', path = { points = [[0, 0, 0], [9, 0, 0]], seconds = 9 } }]";
+        let bird =
+            "node = [{ name = 'bird', path = [[0, 0, 0], [9, 0, 0], [0, 0, 9]], seconds = 9 }]";
         TestGame::in_cells(&folder, 64.0, &[&scene(4), &interface, bird])
     };
     let mut old = open("old");

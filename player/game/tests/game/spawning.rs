@@ -202,7 +202,9 @@ fn a_prefab_has_its_interface_and_its_bindings_while_it_has_an_instance() {
     assert_lines(&mut game, &[]);
     // A recording may use the action before any instance exists.
     folder.write("a.input", "cookhouse input 1\n3 buy 1\n");
-    TestGame::open(&folder).replay(&folder.path("a.input")).unwrap();
+    TestGame::open(&folder)
+        .replay(&folder.path("a.input"))
+        .unwrap();
 }
 
 #[test]
@@ -255,7 +257,10 @@ fn the_cook_refuses_a_prefab_that_is_tied_to_the_scene() {
 #[test]
 fn a_respawned_hero_takes_over_the_camera() {
     let folder = asset_folder();
-    folder.write("hero.scene.toml", [&models(&[HERO]), FOLLOW_CAMERA].join("\n"));
+    folder.write(
+        "hero.scene.toml",
+        [&models(&[HERO]), FOLLOW_CAMERA].join("\n"),
+    );
     let prefab = "{ name = 'hero', source = 'hero.scene.toml', prefab = true }";
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, prefab]), "game.name = 'a'"]);
     let first = spawn(&mut game, "hero", DVec3::ZERO, DQuat::IDENTITY);
@@ -303,7 +308,12 @@ fn a_scene_that_a_character_carries_can_have_a_prefab_with_a_body() {
     folder.write("gun.scene.toml", models(&[BALL]));
     let gun = "{ name = 'gun', source = 'gun.scene.toml', parent = 'hero' }";
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO, gun])]);
-    spawn(&mut game, "gun/ball", DVec3::new(3.0, 1.0, 0.0), DQuat::IDENTITY);
+    spawn(
+        &mut game,
+        "gun/ball",
+        DVec3::new(3.0, 1.0, 0.0),
+        DQuat::IDENTITY,
+    );
     game.run(1.0);
     assert!((game.position("ball.1").y - 0.2).abs() < 0.03);
 }

@@ -136,7 +136,11 @@ fn start_thread() -> Sender<Weak<Job>> {
 impl PrefabLoader {
     pub(crate) fn new(library: Library, cells: Option<Arc<Cells>>) -> Self {
         Self {
-            sources: Sources { library, cells, verified: Arc::default() },
+            sources: Sources {
+                library,
+                cells,
+                verified: Arc::default(),
+            },
             jobs: BTreeMap::new(),
             queue: None,
         }

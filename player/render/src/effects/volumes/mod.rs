@@ -151,7 +151,9 @@ fn lights_reaching(
 
 fn volume_identities(world: &World) -> Vec<(u32, u64)> {
     let volumes = world.scene().boxes.volumes.iter();
-    volumes.map(|volume| box_identity(world, volume.room)).collect()
+    volumes
+        .map(|volume| box_identity(world, volume.room))
+        .collect()
 }
 
 /// The probes of one list of volumes.

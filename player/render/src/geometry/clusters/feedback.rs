@@ -74,7 +74,11 @@ impl Feedback {
         self.readbacks.send(
             encoder,
             &[&lists.totals, &self.requests],
-            FrameState { error_px, budget_floor: self.budget.floor, capacity: lists.capacity },
+            FrameState {
+                error_px,
+                budget_floor: self.budget.floor,
+                capacity: lists.capacity,
+            },
         );
         encoder.clear_buffer(&self.requests, 0, None);
     }
@@ -87,8 +91,11 @@ impl Feedback {
         self.totals = bytemuck::cast_slice(totals)[0];
 
         let previous_floor = self.budget.floor;
-        self.budget
-            .report(frame.capacity.load(&self.totals) as f32, frame.error_px, frame.budget_floor);
+        self.budget.report(
+            frame.capacity.load(&self.totals) as f32,
+            frame.error_px,
+            frame.budget_floor,
+        );
         let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
         Some(StreamingRequests {
             pages: pages.to_vec(),

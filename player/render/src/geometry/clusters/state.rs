@@ -160,7 +160,8 @@ impl Geometry {
         }
 
         if self.lists.max_triangles != settings.lod.max_triangles {
-            self.lists = SelectionBuffers::new(gpu, self.lists.sized_for, settings.lod.max_triangles)?;
+            self.lists =
+                SelectionBuffers::new(gpu, self.lists.sized_for, settings.lod.max_triangles)?;
         }
         let budget_mb = settings.stream.geometry_mb;
         if self.residency.budget_mb != budget_mb {

@@ -88,7 +88,9 @@ impl Geometry {
         }
         self.features.update(world, replaced);
         self.depends_on_camera = self.features.depends_on_camera();
-        let winds = self.winds.unwrap_or_else(|| [wind_uniform(world, settings); 2]);
+        let winds = self
+            .winds
+            .unwrap_or_else(|| [wind_uniform(world, settings); 2]);
         self.winds = self.features.sways().then_some(winds);
         Ok(())
     }

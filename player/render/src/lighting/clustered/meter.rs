@@ -57,7 +57,9 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
     let middle = DAffine3::from_translation(bounds.center());
     let mut ambient_nits = environment_nits;
     if !is_outside {
-        let shown = world.interiors().filter(|(_, to_world)| *to_world != DAffine3::ZERO);
+        let shown = world
+            .interiors()
+            .filter(|(_, to_world)| *to_world != DAffine3::ZERO);
         let interiors = in_cells.iter().filter_map(|node| node.interior.as_deref());
         for interior in interiors.chain(shown.map(|(interior, _)| interior)) {
             ambient_nits = ambient_nits.max(luminance(interior.ambient));
@@ -65,7 +67,9 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
     }
     let mut distant_lux = PI * ambient_nits;
     let mut brightest_lamp = 0.0f32;
-    let lamps = in_cells.iter().filter_map(|node| Some((node.light?, middle)));
+    let lamps = in_cells
+        .iter()
+        .filter_map(|node| Some((node.light?, middle)));
     for (light, to_world) in world
         .lights()
         .chain(lamps)
@@ -87,7 +91,10 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
         brightest_lamp = brightest_lamp.max(intensity / (distance * distance));
     }
     // A particle's light counts at its initial intensity, so that the exposure does not flicker.
-    let shown = world.particles().iter().filter(|particles| !world.is_hidden(particles.node));
+    let shown = world
+        .particles()
+        .iter()
+        .filter(|particles| !world.is_hidden(particles.node));
     let emitters = in_cells.iter().filter_map(|node| node.emitter.as_deref());
     for emitter in emitters.chain(shown.map(|particles| &particles.emitter)) {
         if let Some(light) = emitter.light

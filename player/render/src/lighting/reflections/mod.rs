@@ -110,7 +110,9 @@ impl ReflectionProbes {
         settings: &ReflectionSettings,
     ) -> Result<Option<Self>, RenderError> {
         let probes = world.scene().boxes.reflections.iter();
-        let identities: Vec<_> = probes.map(|probe| box_identity(world, probe.room)).collect();
+        let identities: Vec<_> = probes
+            .map(|probe| box_identity(world, probe.room))
+            .collect();
         let count = identities.len();
         if count == 0 || !settings.probes {
             return Ok(None);

@@ -66,7 +66,11 @@ impl Textures {
             Some(first_level_in(views[index].as_ref()?, texture))
         };
         let mut textures = Self {
-            stream: TextureStream::resume(sources.clone(), mebibytes(budget_mb), first_resident_level)?,
+            stream: TextureStream::resume(
+                sources.clone(),
+                mebibytes(budget_mb),
+                first_resident_level,
+            )?,
             budget_mb,
             stored,
             sources,
