@@ -53,6 +53,7 @@ impl Player {
         let Simulation::Bodies(physics) = &mut self.simulation else {
             return Ok(());
         };
+        physics.release_unused_room(&self.scene.world)?;
         let collision_distance = self.settings.terrain.collision_distance.into();
         physics
             .stream_collision(viewer, collision_distance)

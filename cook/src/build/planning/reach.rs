@@ -51,8 +51,8 @@ pub(super) fn body_bounds(scenes: &[PlannedScene], scene: &PlannedScene) -> Opti
     bounds
 }
 
-/// Checks a scene that is played by itself. A pack with a terrain has no such limit, because the
-/// simulation's origin then follows the viewer.
+/// Checks a scene that is played by itself. A pack with a terrain has no such limit, and neither has a
+/// scene that streams in cells, because the simulation's origin then follows the viewer.
 pub(super) fn check_reach(plan: &Plan, scene: &PlannedScene) -> Result<()> {
     let check = |bounds: Option<Bounds>| {
         let [min, max] = bounds.unwrap_or_default();
@@ -62,7 +62,10 @@ pub(super) fn check_reach(plan: &Plan, scene: &PlannedScene) -> Result<()> {
         );
         Ok(())
     };
-    if plan.terrain.is_some() || check(scene.body_bounds).is_ok() {
+    let has_cells = scene.file.player_settings.iter().any(|(key, value)| {
+        key == "stream.cell_distance" && value.parse().is_ok_and(|metres: f32| metres > 0.0)
+    });
+    if plan.terrain.is_some() || has_cells || check(scene.body_bounds).is_ok() {
         return Ok(());
     }
     for (placement, &placed) in scene.file.models.iter().zip(&scene.placed) {

@@ -152,7 +152,7 @@ impl GameState {
             };
             controller.state.touching.retain(exists);
         }
-        Ok(())
+        self.physics.release_unused_room(world)
     }
 
     fn rebuild_interface(&mut self, world: &World) {

@@ -128,6 +128,18 @@ fn with_contact_capacity(settings: &WorldSettings, contact_capacity: u32) -> Wor
     settings.temp_allocator_size(contact_capacity * SCRATCH_PER_CONTACT)
 }
 
+/// Whether a world may reach further than Jolt's single precision does.
+fn needs_floating_origin(world: &World) -> bool {
+    // A scene that was made for cells has such bodies if it is played whole.
+    let is_out_of_range = |node| {
+        let position = world.to_world(node).translation;
+        position.abs().max_element() > MAX_POSITION.into()
+    };
+    world.surface().is_some()
+        || world.cells().is_some()
+        || world.bodies().any(|(node, _)| is_out_of_range(node))
+}
+
 impl Physics {
     /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one, those
     /// of spawned instances too.
@@ -167,7 +179,7 @@ impl Physics {
             ragdolls: BTreeMap::new(),
             controllers: BTreeMap::new(),
             jolt_origin: DVec3::ZERO,
-            has_floating_origin: world.surface().is_some() || world.cells().is_some(),
+            has_floating_origin: needs_floating_origin(world),
             accumulator: 0.0,
             readded_bodies: 0,
         };

@@ -6,7 +6,7 @@ use cookhouse_formats::scene::Motion;
 use cookhouse_world::{ScenePart, Spawned, World};
 use glam::DVec3;
 
-use super::{BODY_MARGIN, LoadedScenery, Physics};
+use super::{BODY_HEADROOM, BODY_MARGIN, LoadedScenery, Physics};
 use crate::bodies;
 use crate::controllers::CharacterController;
 use crate::error::{PhysicsError, physics_error};
@@ -112,6 +112,16 @@ impl Physics {
         self.ragdoll_count -= world.ragdoll_count(&part) as u32;
         world.despawn(spawned.root());
         Ok(())
+    }
+
+    /// Restarts the simulation with less room, if so much has been despawned that it has over four
+    /// times what it needs.
+    pub fn release_unused_room(&mut self, world: &World) -> Result<(), PhysicsError> {
+        if self.body_capacity <= 4 * (self.max_bodies() + BODY_HEADROOM) {
+            return Ok(());
+        }
+        self.capture_states()?;
+        self.restart_in_place(self.initial_contact_capacity(), world)
     }
 
     /// Frees the shapes of the prefabs that the world has freed.
