@@ -105,9 +105,7 @@ impl FileHashCache {
 
     /// Drops the records of these scopes.
     pub fn forget(store: &Store, scopes: &[Key]) {
-        if !scopes.is_empty() {
-            index::remove(store, scopes);
-        }
+        index::remove(store, scopes);
     }
 
     /// Stores the hashes that this run used, if they differ from the hashes that it loaded.

@@ -53,23 +53,28 @@ impl Kind {
     }
 
     /// Returns a file's content, or `None` if the file is corrupt or stored under the wrong name.
-    pub(crate) fn verify(self, name: Digest, mut file: Vec<u8>) -> Option<Vec<u8>> {
+    pub(crate) fn verify(self, name: Digest, file: Vec<u8>) -> Option<Vec<u8>> {
         if self == Self::Object {
             return (Digest::of(&file) == name).then_some(file);
         }
-        let (stored_checksum, content) = file.strip_prefix(RECORD_MAGIC)?.split_first_chunk()?;
-        if *stored_checksum != checksum(Key(name), content) {
-            return None;
-        }
-        let header_len = file.len() - content.len();
-        file.drain(..header_len);
-        Some(file)
+        decode_record(Key(name), file)
     }
 }
 
 /// Encodes a record as the magic number, a checksum and the content.
 pub(crate) fn encode_record(key: Key, content: &[u8]) -> Vec<u8> {
     [RECORD_MAGIC.as_slice(), &checksum(key, content), content].concat()
+}
+
+/// Returns a record's content, or `None` if the record is corrupt or belongs to another key.
+pub(crate) fn decode_record(key: Key, mut file: Vec<u8>) -> Option<Vec<u8>> {
+    let (stored_checksum, content) = file.strip_prefix(RECORD_MAGIC)?.split_first_chunk()?;
+    if *stored_checksum != checksum(key, content) {
+        return None;
+    }
+    let header_len = file.len() - content.len();
+    file.drain(..header_len);
+    Some(file)
 }
 
 /// The path of the object with this hash in the cache at `root`.
@@ -144,6 +149,6 @@ impl Store {
 }
 
 /// A checksum that covers the key too, so a result under another key's name is a miss.
-pub(crate) fn checksum(key: Key, bytes: &[u8]) -> [u8; 32] {
+fn checksum(key: Key, bytes: &[u8]) -> [u8; 32] {
     blake3::keyed_hash(&key.0.0, bytes).into()
 }

@@ -172,14 +172,9 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
         let all = files_under(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
-        let used_bytes = bytes
-            .iter()
-            .rposition(|&byte| byte != 0)
-            .map_or(0, |last| last + 1);
-        // 7919 is a prime, which scatters the offsets over the part of the file that is in use.
-        if let Some(byte) = bytes.get_mut(round * 7919 % used_bytes.max(1)) {
-            *byte ^= 1 << (round % 8);
-        }
+        // 7919 is a prime, which scatters the offsets over the file.
+        let offset = round * 7919 % bytes.len();
+        bytes[offset] ^= 1 << (round % 8);
         fs::write(file, bytes).unwrap();
     }
 }

@@ -213,11 +213,8 @@ fn a_lost_or_corrupt_index_or_journal_causes_no_recooking() {
         ]
         .concat()
     };
-    assert!(bookkeeping_files().len() >= 3);
-    for file in bookkeeping_files()
-        .iter()
-        .filter(|file| file.metadata().unwrap().len() > 0)
-    {
+    assert_eq!(bookkeeping_files().len(), 2, "the index and the journal");
+    for file in &bookkeeping_files() {
         flip_a_bit(file);
     }
     assert_eq!(steps_run(&folder, "art"), 0);

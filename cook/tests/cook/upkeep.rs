@@ -255,7 +255,6 @@ fn unrelated_files_in_the_cache_folder_survive_every_command() {
     // Only files that are two seconds old enter the index.
     std::thread::sleep(Duration::from_millis(2100));
     cook(&folder, "build art -o a.pack --cache docs").success();
-    folder.write("docs/v1/cookhouse-index/conf", "damaged");
     for command in [
         "build art -o b.pack",
         "cache verify --repair",
