@@ -130,8 +130,7 @@ impl Body {
 impl Kind {
     /// Encodes the preamble and the header, which precede a body of `body_bytes`.
     pub(crate) fn head(&self, header: &impl Serialize, body_bytes: u64) -> Vec<u8> {
-        // Fields are stored by name, so a later release can add one with a default.
-        let header = rmp_serde::to_vec_named(header).expect("headers hold only plain data");
+        let header = encode_header(header);
         let preamble = Preamble {
             magic: self.magic,
             version: self.version,
@@ -168,11 +167,17 @@ impl Kind {
         Ok(self.preamble(source)?.version)
     }
 
-    /// Reads and verifies the header.
+    /// Reads, verifies and decodes the header.
     pub(crate) fn open<H: DeserializeOwned>(
         &self,
         source: &dyn Source,
     ) -> Result<(H, Body), FormatError> {
+        let (bytes, body) = self.read_header(source)?;
+        Ok((decode_header(&bytes)?, body))
+    }
+
+    /// Reads and verifies the header's bytes.
+    pub(crate) fn read_header(&self, source: &dyn Source) -> Result<(Vec<u8>, Body), FormatError> {
         let preamble = self.preamble(source)?;
         if !(1..=self.version).contains(&preamble.version) {
             return Err(FormatError::Version {
@@ -192,10 +197,17 @@ impl Kind {
             Checksum::of(&bytes) == preamble.header_checksum,
             "the header fails its checksum",
         )?;
-        let header = rmp_serde::from_slice(&bytes)
-            .map_err(|cause| FormatError::Damaged(cause.to_string()))?;
-        Ok((header, Body(body)))
+        Ok((bytes, Body(body)))
     }
+}
+
+pub(crate) fn encode_header(header: &impl Serialize) -> Vec<u8> {
+    // Fields are stored by name, so a later release can add one with a default.
+    rmp_serde::to_vec_named(header).expect("headers hold only plain data")
+}
+
+pub(crate) fn decode_header<'a, H: Deserialize<'a>>(bytes: &'a [u8]) -> Result<H, FormatError> {
+    rmp_serde::from_slice(bytes).map_err(|cause| FormatError::Damaged(cause.to_string()))
 }
 
 /// Stores a `Vec` of plain structs as its bytes: `#[serde(with = "pod_table")]`.

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::contents::PackContents;
 use super::released;
-use super::table::{Base, Header, KIND, Storage, Table};
+use super::table::{Base, KIND, Storage, Table};
 use crate::container::Source;
+use crate::container::encode_header;
 use crate::error::require;
 use crate::pack::artefact::Artefact;
 use crate::pack::asset::{AssetEntry, AssetId};
@@ -76,7 +77,8 @@ impl PackFile {
     ) -> Self {
         Self {
             file,
-            table: Table::new(contents.header(cache)).expect("the header was just built"),
+            table: Table::new(encode_header(&contents.header(cache)))
+                .expect("the header was just built"),
             cache: None,
             locations: Locations::Listed {
                 embedded: contents.embedded.clone(),
@@ -89,7 +91,7 @@ impl PackFile {
         let mut pack = match released::convert(&file)? {
             Some(old) => Self::listed(file, &old.contents, old.cache.as_deref(), old.ranges),
             None => {
-                let (header, body) = KIND.open::<Header>(&file)?;
+                let (header, body) = KIND.read_header(&file)?;
                 let table = Table::new(header)?;
                 require(
                     body.0.saturating_add(table.body_bytes) == file.size(),
@@ -103,7 +105,7 @@ impl PackFile {
                 }
             }
         };
-        if let Some(cache) = &pack.table.header.cache {
+        if let Some(cache) = &pack.table.cache {
             // The cache's path is relative to the real file's folder, not to the folder of a
             // symbolic link to the file.
             let mut path = pack.path().to_owned();
@@ -130,17 +132,17 @@ impl PackFile {
 
     /// The assets that were asked for when the pack was cooked.
     pub fn inputs(&self) -> &[AssetId] {
-        &self.table.header.inputs
+        &self.table.inputs
     }
 
     /// The packs that must be mounted before this one.
     pub fn bases(&self) -> &[Base] {
-        &self.table.header.bases
+        &self.table.bases
     }
 
     /// Hashes of the source files that the pack was cooked from, if it records them.
     pub fn sources(&self) -> Option<&Sources> {
-        self.table.header.sources.as_ref()
+        self.table.sources.as_ref()
     }
 
     /// The bytes read so far, through the pack and all of its artefacts.
@@ -165,7 +167,7 @@ impl PackFile {
 
     /// The hashes of the objects that a `.cooked` file leaves in the cache.
     pub fn cached_objects(&self) -> impl Iterator<Item = ContentHash> {
-        let rows = self.table.header.assets.iter();
+        let rows = self.table.rows().map(|index| self.table.row(index));
         rows.filter(|row| row.storage() == Storage::Cache)
             .map(|row| row.artefact.hash)
     }
@@ -187,7 +189,7 @@ impl PackFile {
             Locations::Listed { in_file, .. } => in_file.get(&content).cloned(),
             Locations::Table { body } => {
                 let index = self.table.row_holding(content)?;
-                let row = &self.table.header.assets[index];
+                let row = self.table.row(index);
                 let start = body + self.table.body_offset(index);
                 (row.storage() == Storage::Body).then(|| start..start + row.artefact.bytes)
             }
@@ -204,7 +206,7 @@ impl PackFile {
         {
             return Some(Artefact::in_source(self.path(), bytes.clone()));
         }
-        let row = &self.table.header.assets[self.table.row_holding(content)?];
+        let row = self.table.row(self.table.row_holding(content)?);
         let cache = self.cache.as_ref()?;
         let path = (cache.object_path)(&cache.folder, &content.0);
         Some(Artefact::in_file(&path, row.artefact.bytes).counted_with(&self.file))

@@ -1,7 +1,8 @@
 //! The table of assets, which is a pack's header.
 //!
 //! Rows hold lengths instead of offsets, so adding an asset changes no other row and a patch stays
-//! small. Opening a pack adds the lengths up.
+//! small. Opening a pack adds the lengths up. The rows and the names are most of a large table, so
+//! they are read where they lie in the header's bytes.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use std::sync::OnceLock;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::container::{Kind, is_default, pod_table};
+use crate::container::{Kind, decode_header, is_default, pod_table};
 use crate::error::require;
 use crate::pack::artefact::ArtefactRef;
 use crate::pack::asset::{AssetEntry, AssetId, AssetKind};
@@ -69,8 +70,8 @@ pub struct Base {
     pub assets: Vec<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+/// The header as it is written. [`HeaderView`] reads it.
+#[derive(Default, Serialize)]
 pub(super) struct Header {
     /// The rows, in the order of their names' bytes.
     #[serde(with = "pod_table")]
@@ -91,6 +92,29 @@ pub(super) struct Header {
     pub(super) cache: Option<String>,
 }
 
+/// The fields of a [`Header`], with the two large ones borrowed from its bytes.
+#[derive(Deserialize)]
+struct HeaderView<'a> {
+    #[serde(with = "serde_bytes")]
+    assets: &'a [u8],
+    text: &'a str,
+    #[serde(with = "pod_table")]
+    uses: Vec<AssetId>,
+    #[serde(with = "pod_table")]
+    inputs: Vec<AssetId>,
+    #[serde(default)]
+    bases: Vec<Base>,
+    sources: Option<Sources>,
+    cache: Option<String>,
+}
+
+const ROW_BYTES: usize = size_of::<Row>();
+
+/// The offset of `part`, which is a slice of `whole`.
+fn offset_within(whole: &[u8], part: &[u8]) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
 /// Where a row's data starts in the header's lists and in the body.
 #[derive(Clone, Copy, Default)]
 struct Starts {
@@ -101,7 +125,15 @@ struct Starts {
 
 /// A checked header, with the means to find its rows.
 pub(super) struct Table {
-    pub(super) header: Header,
+    /// The encoded header.
+    bytes: Vec<u8>,
+    rows_offset: usize,
+    text_offset: usize,
+    uses: Vec<AssetId>,
+    pub(super) inputs: Vec<AssetId>,
+    pub(super) bases: Vec<Base>,
+    pub(super) sources: Option<Sources>,
+    pub(super) cache: Option<String>,
     starts: Vec<Starts>,
     /// The size that the rows give the body.
     pub(super) body_bytes: u64,
@@ -111,10 +143,15 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(header: Header) -> Result<Self, FormatError> {
-        let mut starts = Vec::with_capacity(header.assets.len());
+    /// Decodes and checks the bytes of a header.
+    pub(super) fn new(bytes: Vec<u8>) -> Result<Self, FormatError> {
+        let header: HeaderView = decode_header(&bytes)?;
+        let (rows, rest) = header.assets.as_chunks::<ROW_BYTES>();
+        require(rest.is_empty(), "a table ends within a row")?;
+        let mut starts = Vec::with_capacity(rows.len());
         let mut next = Starts::default();
-        for row in &header.assets {
+        for row in rows {
+            let row: Row = bytemuck::pod_read_unaligned(row);
             require(
                 (row.kind as usize) < AssetKind::ALL.len()
                     && (row.storage as usize) < Storage::ALL.len(),
@@ -136,7 +173,14 @@ impl Table {
             }
         }
         Ok(Self {
-            header,
+            rows_offset: offset_within(&bytes, header.assets),
+            text_offset: offset_within(&bytes, header.text.as_bytes()),
+            uses: header.uses,
+            inputs: header.inputs,
+            bases: header.bases,
+            sources: header.sources,
+            cache: header.cache,
+            bytes,
             starts,
             body_bytes: next.body,
             rows_by_id: OnceLock::new(),
@@ -148,16 +192,24 @@ impl Table {
         0..self.starts.len()
     }
 
+    pub(super) fn row(&self, index: usize) -> Row {
+        let offset = self.rows_offset + index * ROW_BYTES;
+        bytemuck::pod_read_unaligned(&self.bytes[offset..][..ROW_BYTES])
+    }
+
     pub(super) fn entry(&self, index: usize) -> AssetEntry<'_> {
-        let row = &self.header.assets[index];
+        let row = self.row(index);
         let starts = self.starts[index];
-        let (name, rest) = self.header.text[starts.text..].split_at(row.name_bytes as usize);
+        let text_bytes = row.name_bytes as usize + row.label_bytes as usize;
+        let text = &self.bytes[self.text_offset + starts.text..][..text_bytes];
+        let text = str::from_utf8(text).expect("the text was checked on opening");
+        let (name, label) = text.split_at(row.name_bytes as usize);
         AssetEntry {
             id: row.id,
             kind: AssetKind::ALL[row.kind as usize],
             name,
-            label: &rest[..row.label_bytes as usize],
-            uses: &self.header.uses[starts.uses..][..row.use_count as usize],
+            label,
+            uses: &self.uses[starts.uses..][..row.use_count as usize],
             artefact: row.artefact,
         }
     }
@@ -182,7 +234,7 @@ impl Table {
 
     pub(super) fn row_with_id(&self, id: AssetId) -> Option<usize> {
         let rows = self.rows_by_id.get_or_init(|| {
-            let ids = self.header.assets.iter().map(|row| row.id);
+            let ids = self.rows().map(|index| self.row(index).id);
             ids.zip(self.rows()).collect()
         });
         rows.get(&id).copied()
@@ -192,7 +244,8 @@ impl Table {
     pub(super) fn row_holding(&self, content: ContentHash) -> Option<usize> {
         let rows = self.rows_by_content.get_or_init(|| {
             let mut rows = HashMap::new();
-            for (index, row) in self.header.assets.iter().enumerate() {
+            for index in self.rows() {
+                let row = self.row(index);
                 if row.storage() != Storage::Shared {
                     rows.insert(row.artefact.hash, index);
                 }
