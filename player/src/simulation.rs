@@ -70,9 +70,13 @@ impl Simulation {
         let has_game = spawned.part().game().is_some();
         if matches!(self, Self::None) && (has_game || Physics::is_needed_by(&spawned.part(), world))
         {
-            let physics =
-                Physics::new(pack, world).inspect_err(|_| _ = world.despawn(spawned.root()))?;
-            *self = Self::Bodies(Box::new(physics));
+            match Physics::new(pack, world) {
+                Ok(physics) => *self = Self::Bodies(Box::new(physics)),
+                Err(error) => {
+                    world.despawn(spawned.root());
+                    return Err(error.into());
+                }
+            }
         } else if let Self::Bodies(physics) = self {
             physics.add_spawned(spawned, world)?;
         }

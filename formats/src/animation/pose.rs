@@ -37,6 +37,18 @@ impl Rig {
         }
     }
 
+    /// Copies the rig into another list of nodes, where `new_index` gives each node's index. Returns
+    /// `None` if the rig's nodes are not in that list.
+    pub(crate) fn renumbered(&self, new_index: impl Fn(u32) -> Option<u32>) -> Option<Self> {
+        let first = new_index(self.nodes.start)?;
+        let mut rig = self.clone();
+        rig.nodes = first..first + self.nodes.len() as u32;
+        if let Some(character) = &mut rig.character {
+            character.node = new_index(character.node).unwrap_or(first);
+        }
+        Some(rig)
+    }
+
     /// Returns the rig that `node` belongs to.
     pub fn containing(rigs: &[Self], node: u32) -> Option<&Self> {
         rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node))

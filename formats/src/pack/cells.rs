@@ -38,6 +38,11 @@ fn include_box(bounds: &mut Corners, [min, max]: Corners, transform: &DAffine3) 
     include(bounds, center + half_extents);
 }
 
+/// The distance from a point to a box, which is 0 inside it.
+fn distance_to_box([min, max]: Corners, point: DVec3) -> f64 {
+    point.distance(point.max(min).min(max))
+}
+
 /// An entry, or one copy of an entry that has a `scatter`.
 #[derive(Clone, Copy)]
 struct Member {
@@ -101,7 +106,7 @@ fn is_scenery(scene: &Scene) -> bool {
 /// Whether a placement leaves scenery as scenery, with the bounds and the lights that it has by itself.
 fn keeps_scenery(placement: &Placement) -> bool {
     let collision = placement.collision.as_ref();
-    let is_reshaped = placement.overrides.iter().any(|change| {
+    let has_moved_or_relit_part = placement.overrides.iter().any(|change| {
         let moves =
             change.position.is_some() || change.rotation.is_some() || change.scale.is_some();
         moves || change.intensity.is_some() || change.range.is_some() || change.color.is_some()
@@ -109,7 +114,7 @@ fn keeps_scenery(placement: &Placement) -> bool {
     placement.prop_of.is_none()
         && placement.character.is_none()
         && collision.is_none_or(|collision| collision.body.motion == Motion::Static)
-        && !is_reshaped
+        && !has_moved_or_relit_part
 }
 
 /// What is known about a model or a scene that is scenery.
@@ -167,8 +172,8 @@ impl Extent {
     }
 }
 
-/// The entries that something else in the prefab refers to, or that have more than placements.
-fn entries_with_ties(prefab: &Prefab) -> HashSet<u32> {
+/// The entries that a child, a box, the terrain or a game entity refers to. They cannot go into cells.
+fn referenced_entries(prefab: &Prefab) -> HashSet<u32> {
     let scene = &prefab.scene;
     let mut entries: HashSet<u32> = scene.nodes.iter().filter_map(|node| node.parent).collect();
     entries.extend(scene.boxes.nodes());
@@ -225,11 +230,12 @@ impl Cells {
             has_game: false,
             light_sources: Vec::new(),
         };
-        let tied = entries_with_ties(&prefab);
+        let referenced = referenced_entries(&prefab);
         let mut extents = HashMap::new();
         let mut streamed = Vec::new();
         for (entry, node) in (0..).zip(&prefab.scene.nodes) {
-            if tied.contains(&entry) || *node != Node::new("", None, node.transform) {
+            let is_only_a_transform = *node == Node::new("", None, node.transform);
+            if referenced.contains(&entry) || !is_only_a_transform {
                 continue;
             }
             let placements = prefab.placements_at(entry);
@@ -316,10 +322,14 @@ impl Cells {
         all.reduce(|[min, max], [other_min, other_max]| [min.min(other_min), max.max(other_max)])
     }
 
+    /// Whether there is a cell at this position in the grid.
+    pub fn contains(&self, id: CellId) -> bool {
+        self.cells.contains_key(&id)
+    }
+
     /// The distance from a point to the box around a cell's contents, if there is such a cell.
     pub fn distance(&self, id: CellId, point: DVec3) -> Option<f64> {
-        let [min, max] = self.cells.get(&id)?.bounds;
-        Some(point.distance(point.max(min).min(max)))
+        Some(distance_to_box(self.cells.get(&id)?.bounds, point))
     }
 
     /// The cells whose contents may lie within `radius` of a point, with their distances, the nearest
@@ -331,8 +341,7 @@ impl Cells {
         let last = column(point.x + reach).max(first);
         let mut found = Vec::new();
         for (&id, cell) in self.cells.range([first, i32::MIN]..=[last, i32::MAX]) {
-            let [min, max] = cell.bounds;
-            let distance = point.distance(point.max(min).min(max));
+            let distance = distance_to_box(cell.bounds, point);
             if distance <= radius {
                 found.push((id, distance));
             }

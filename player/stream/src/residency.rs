@@ -207,8 +207,15 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
         is_already_resident: impl Fn(usize) -> bool,
         read: impl Fn(usize) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> Result<Self, StreamError> {
-        let (roots, others): (Vec<_>, Vec<_>) =
-            (0..graph.len()).partition(|&index| graph.resources[index].is_root());
+        let mut roots = Vec::new();
+        let mut descendants = Vec::new();
+        for (index, resource) in graph.resources.iter().enumerate() {
+            if resource.is_root() {
+                roots.push(index);
+            } else {
+                descendants.push(index);
+            }
+        }
         let mut residency = Self {
             missing: Vec::new(),
             graph,
@@ -232,7 +239,7 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
         if let Some(fault) = residency.faults.pop() {
             return Err(fault.into());
         }
-        for index in others {
+        for index in descendants {
             if is_already_resident(index) && !residency.graph.any_parent_is(index, State::Absent) {
                 residency.keep(index);
             }

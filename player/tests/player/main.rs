@@ -21,6 +21,7 @@ mod sky_scene;
 mod stage;
 mod statistics;
 mod terrain_scene;
+mod waiting;
 #[cfg(target_os = "linux")]
 mod window_manager;
 

@@ -12,6 +12,7 @@ use crate::assets::{folder_with_model, textured_matte};
 use crate::picture::{Pixel, center_pixel, count_differing};
 use crate::program::run_player;
 use crate::stage::{FRONT_CAMERA, GPU, MODEL, SIZE, square_screenshot};
+use crate::waiting::wait_until;
 
 const RED: Pixel = [255, 0, 0, 255];
 const BLUE: Pixel = [0, 0, 255, 255];
@@ -120,11 +121,7 @@ fn a_changed_base_reloads_with_the_same_options() {
     );
     assert!(!player.poll_reload(SIZE).unwrap());
     cook_blue_cube(&folder, "base.pack", &[]);
-    let has_reloaded = (0..6000).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-        player.poll_reload(SIZE).unwrap()
-    });
-    assert!(has_reloaded);
+    wait_until(|| player.poll_reload(SIZE).unwrap());
     assert_shows(&mut player, BLUE);
 }
 

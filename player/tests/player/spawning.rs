@@ -12,6 +12,7 @@ use crate::assets::{rock, textured_matte};
 use crate::character::character_assets;
 use crate::picture::count_differing;
 use crate::stage::{MODEL, SIZE, next_frame, play, square_screenshot};
+use crate::waiting::wait_until;
 
 const VIEW: &str = "camera = [{ position = [0, 0, 9], height = 8 }]
     environment.intensity = 1
@@ -195,12 +196,10 @@ fn a_prefab_loads_in_the_background_and_nothing_resident_is_read_again() {
     let read_before = player.pack().bytes_read();
 
     player.load("cube").unwrap();
-    let has_loaded = (0..6000).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(10));
+    wait_until(|| {
         player.advance(0.0).unwrap();
         player.is_loaded("cube")
     });
-    assert!(has_loaded);
     assert!(next_frame(&mut player) == before);
     player.unload("cube").unwrap();
     assert!(!player.is_loaded("cube"));

@@ -19,15 +19,26 @@ pub(crate) struct ComponentNodes {
 
 impl ComponentNodes {
     /// The sets that a node belongs in.
-    pub(crate) fn sets_of(&mut self, node: &Node) -> impl Iterator<Item = &mut BTreeSet<NodeId>> {
-        let sets = [
-            node.light.is_some().then_some(&mut self.lights),
-            node.camera.is_some().then_some(&mut self.cameras),
-            node.occluder.is_some().then_some(&mut self.occluders),
-            node.interior.is_some().then_some(&mut self.interiors),
-            node.flight.is_some().then_some(&mut self.paths),
-            node.fog.is_some().then_some(&mut self.fogs),
-        ];
-        sets.into_iter().flatten()
+    pub(crate) fn sets_of(&mut self, node: &Node) -> Vec<&mut BTreeSet<NodeId>> {
+        let mut sets = Vec::new();
+        if node.light.is_some() {
+            sets.push(&mut self.lights);
+        }
+        if node.camera.is_some() {
+            sets.push(&mut self.cameras);
+        }
+        if node.occluder.is_some() {
+            sets.push(&mut self.occluders);
+        }
+        if node.interior.is_some() {
+            sets.push(&mut self.interiors);
+        }
+        if node.flight.is_some() {
+            sets.push(&mut self.paths);
+        }
+        if node.fog.is_some() {
+            sets.push(&mut self.fogs);
+        }
+        sets
     }
 }

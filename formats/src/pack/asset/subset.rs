@@ -1,4 +1,5 @@
-//! Makes smaller prefabs out of some of a prefab's entries, which are its own nodes.
+//! Makes smaller prefabs out of some of a prefab's entries. An entry is a node that the scene file
+//! itself declares, as opposed to a node of a model that it places.
 
 use std::collections::HashSet;
 
@@ -66,15 +67,7 @@ impl Prefab {
             }
         }
         for rig in &scene.rigs {
-            let Some(first) = renumber(rig.nodes.start) else {
-                continue;
-            };
-            let mut rig = rig.clone();
-            rig.nodes = first..first + rig.nodes.len() as u32;
-            if let Some(character) = &mut rig.character {
-                character.node = renumber(character.node).unwrap_or(first);
-            }
-            subset.scene.rigs.push(rig);
+            subset.scene.rigs.extend(rig.renumbered(renumber));
         }
         subset
             .scene

@@ -224,15 +224,7 @@ impl<'a> Linker<'a> {
             .boxes
             .append(&scene.boxes, shown_node, |&layer| layer);
         for rig in &scene.rigs {
-            let Some(first) = shown_node(rig.nodes.start) else {
-                continue;
-            };
-            let mut rig = rig.clone();
-            rig.nodes = first..first + rig.nodes.len() as u32;
-            if let Some(character) = &mut rig.character {
-                character.node = shown_node(character.node).unwrap_or(first);
-            }
-            linked_scene.rigs.push(rig);
+            linked_scene.rigs.extend(rig.renumbered(shown_node));
         }
     }
 

@@ -64,7 +64,7 @@ fn link_entry(library: &Library, scene: AssetEntry, name: &str) -> Result<Manife
     linker.is_entry_prefab = true;
     linker.prefabs.replacements.insert(scene.id, subset);
     linker.link_inputs(&[scene.id])?;
-    // The entry's scene has no scope, so a name in it could be hidden by the entry's own.
+    // The placed scene's names get no prefix here, so the root must not hide a node of the same name.
     if let [root, others @ ..] = &mut linker.nodes_mut()[..]
         && others.iter().any(|node| node.name == root.name)
     {

@@ -51,7 +51,7 @@ impl SoundLibrary {
         }
     }
 
-    /// Replaces the sounds. A voice that is playing keeps its own.
+    /// Replaces the sounds. A voice that is playing goes on with the sound that it started.
     pub(super) fn set_sounds(&mut self, sounds: &BTreeMap<String, (Sound, Artefact)>) {
         self.sounds.clone_from(sounds);
         self.preloaded.retain(|name, _| sounds.contains_key(name));

@@ -18,7 +18,7 @@ use crate::saves::Snapshot;
 const POSE_TOLERANCE: f64 = 0.002;
 
 /// Whether the entity at `node` starts as the old game's entity of the same name did.
-fn starts_alike(old: &GameState, new: &GameState, node: NodeId, world: &World) -> bool {
+fn has_same_initial_state(old: &GameState, new: &GameState, node: NodeId, world: &World) -> bool {
     let old_node = old.names.get(new.names.of(node));
     let old_entity = old_node.and_then(|old_node| old.entities.get(&old_node));
     let Some(old_initial) = old_entity.and_then(|entity| entity.initial.as_deref()) else {
@@ -61,7 +61,7 @@ fn drop_edited(
 ) {
     for (name, mut record) in std::mem::take(&mut snapshot.entities) {
         if let Some(node) = new.names.get(&name)
-            && starts_alike(old, new, node, world)
+            && has_same_initial_state(old, new, node, world)
         {
             // What a body was resting on may have moved.
             if let Some(body) = &mut record.body {
@@ -103,7 +103,7 @@ fn drop_edited(
 
 impl Game {
     /// Replaces the `old` game after a hot reload of the same scene, and goes on where that one is.
-    /// An entity whose start the author has edited starts again, except that the player stays in place.
+    /// An entity whose initial state the author has edited starts again, except that the player stays in place.
     /// `world` must have the instances of `old_world` already, and `settings` are the ones to go on with.
     pub fn take_over(
         &mut self,

@@ -60,16 +60,18 @@ impl Game {
         settings: &PlayerSettings,
     ) -> Result<(), GameError> {
         let state = self.state_mut();
-        let is_passive = state.player().is_none() && !state.cameras.controls_view();
-        state.observer = (is_passive && world.cells().is_some()).then_some(position);
-        if state.observer.is_some() {
+        let has_no_viewpoint = state.player().is_none() && !state.cameras.controls_view();
+        if has_no_viewpoint && world.cells().is_some() {
+            state.observer = Some(position);
             self.stream_surroundings(world, settings)?;
+        } else {
+            state.observer = None;
         }
         Ok(())
     }
 
     /// The game's actions, and those of every scene in its packs, since any of them may be spawned. This
-    /// reads all those scenes, so it is only for a name that is not among the game's own.
+    /// reads all those scenes, so it is only for a name that the running game does not know.
     pub(super) fn possible_actions(&self) -> Actions {
         let mut actions = self.devices.actions.clone();
         for asset in self.library.assets() {

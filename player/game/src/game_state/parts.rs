@@ -164,7 +164,8 @@ impl GameState {
     /// Takes over the world's fonts and the names of its sounds, if prefabs have been loaded or freed.
     pub(crate) fn sync_assets(&mut self, world: &World) {
         let revision = Some(world.prefabs_revision());
-        if std::mem::replace(&mut self.prefabs_revision, revision) != revision {
+        if self.prefabs_revision != revision {
+            self.prefabs_revision = revision;
             self.interface.set_fonts(world.assets().fonts.clone());
             self.sound_names = world.assets().sounds.keys().cloned().collect();
         }

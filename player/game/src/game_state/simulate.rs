@@ -88,12 +88,11 @@ impl GameState {
             .or(self.observer)
             .or(self.cameras.active.map(position_of))
             .unwrap_or_default();
-        let camera_pose = self
-            .cameras
-            .director
-            .pose
-            .filter(|_| self.observer.is_none());
-        let camera = camera_pose.map_or(focus, |pose| pose.position);
+        // With an observer the picture is not taken from the game's camera, so that loads no cells.
+        let camera = match self.cameras.director.pose {
+            Some(pose) if self.observer.is_none() => pose.position,
+            _ => focus,
+        };
         let cell_distance = settings.stream.cell_distance.into();
         self.stream_cells(&[focus, camera], cell_distance, world)?;
         self.physics.set_loaded_scenery(focus, cell_distance)?;

@@ -171,7 +171,7 @@ impl Physics {
             shapes: ShapeCache::default(),
             prefabs_revision: world.prefabs_revision(),
             ragdoll_count: 0,
-            loaded_scenery: world.cells().map(|_| LoadedScenery::EMPTY),
+            loaded_scenery: world.cells().is_some().then_some(LoadedScenery::EMPTY),
             ground: TerrainCollision::new(pack, world)?,
             terrain: world.terrain_node(),
             props: PropCollision::new(pack, world)?,

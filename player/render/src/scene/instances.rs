@@ -239,9 +239,14 @@ impl Instances {
     /// Makes the rows of the main scene and its props. Spawned meshes come with the first update.
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         let mesh_bounds = bounds_of_all_lods(&world.assets().meshes);
-        let (rows, bounds): (Vec<_>, _) = (0..world.first_spawned_slot())
-            .map(|index| PackedInstance::new(world, index, &mesh_bounds, None))
-            .unzip();
+        let row_count = world.first_spawned_slot();
+        let mut rows = Vec::with_capacity(row_count as usize);
+        let mut bounds = Vec::with_capacity(row_count as usize);
+        for index in 0..row_count {
+            let (row, row_bounds) = PackedInstance::new(world, index, &mesh_bounds, None);
+            rows.push(row);
+            bounds.push(row_bounds);
+        }
         Ok(Self {
             table: gpu.table("instances", &rows)?,
             last_table: gpu.table("instances", &rows)?,

@@ -35,8 +35,10 @@ impl World {
     /// Whether this is the name of a cell of the main scene, or a path into one.
     pub fn is_in_cell(&self, path: &str) -> bool {
         let (name, _) = path.split_once('/').unwrap_or((path, ""));
-        let cell = self.cells().zip(parse_cell_name(name));
-        cell.is_some_and(|(cells, id)| cells.distance(id, DVec3::ZERO).is_some())
+        let Some(id) = parse_cell_name(name) else {
+            return false;
+        };
+        self.cells().is_some_and(|cells| cells.contains(id))
     }
 
     /// Requests the cells around the viewers, and returns which must come and go. A `distance` of 0

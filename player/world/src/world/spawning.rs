@@ -130,7 +130,7 @@ impl World {
 
     /// Replaces all the spawned instances with saved ones, each in its initial state and if possible
     /// at the same nodes. Returns an error's message for each prefab that cannot be spawned.
-    /// A cell that the scene does not have is left out without one.
+    /// A saved cell that the scene does not have is left out, and is not an error.
     pub fn respawn(&mut self, saved: &SavedSpawns) -> Vec<String> {
         for root in Vec::from_iter(self.spawns.by_root.keys().copied()) {
             self.despawn(NodeId(root));
@@ -188,7 +188,8 @@ impl World {
         Ok(())
     }
 
-    /// Reserves a range of nodes, at `preferred` if that is free and not far out.
+    /// Reserves a range of nodes, at `preferred` if that is free. A saved game supplies that index, so
+    /// one that would grow the lists by more than [`MAX_SPAWNED_NODES`] is ignored.
     fn allocate_nodes(&mut self, count: u32, preferred: u32) -> Option<u32> {
         let free = &mut self.spawns.free_nodes;
         let furthest = self.scene.nodes.len() as u32 + MAX_SPAWNED_NODES;
@@ -247,7 +248,8 @@ impl World {
         Ok(spawned)
     }
 
-    /// Adds `change`, which is 1 or -1, to the counts that an instance is in.
+    /// Updates the prefab's count of instances and the count of spawned nodes. `change` is 1 for a
+    /// spawn and -1 for a despawn.
     fn count_instance(&mut self, spawned: &Spawned, change: i32) {
         let resident = self.prefabs.resident.get_mut(spawned.prefab_name());
         let resident = resident.expect("a prefab is resident while it has an instance");
