@@ -42,6 +42,21 @@ impl BvhNode {
         }
         tree
     }
+
+    /// Calls `visit` with each item of a tree whose box touches this one.
+    pub fn visit_overlaps(tree: &[Self], [min, max]: [Vec3; 2], mut visit: impl FnMut(u32)) {
+        let mut index = 0;
+        while let Some(node) = tree.get(index) {
+            if node.min.cmpgt(max).any() || node.max.cmplt(min).any() {
+                index = node.skip as usize;
+                continue;
+            }
+            if node.item != Self::INNER {
+                visit(node.item);
+            }
+            index += 1;
+        }
+    }
 }
 
 fn union(a: Bounds, b: Bounds) -> Bounds {

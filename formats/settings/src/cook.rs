@@ -136,8 +136,7 @@ choice! {
 choice! {
     /// Whether a material is drawn in front of the ground that it lies on.
     Marking {
-        /// It is a marking if its whole model is sheets that follow uneven ground, and those are
-        /// narrow or see-through.
+        /// It is a marking if its whole model is sheets that lie on another surface.
         Auto = "auto",
         /// It is drawn with a depth bias.
         Yes = "yes",
@@ -226,8 +225,8 @@ settings! {
             /// normals, and `smooth` otherwise.
             shading: Shading = Shading::Auto => Choice;
             /// Keeps a model's surfaces in front of the ground that they lie on, whichever levels
-            /// of detail are drawn. `auto` is `yes` for a model that is nothing but sheets over
-            /// uneven ground, if they are narrow, blended or cut out.
+            /// of detail are drawn. `auto` is `yes` for a model that is nothing but sheets that lie on
+            /// another surface.
             marking: Marking = Marking::Auto => Choice;
             /// Treats an image with a name like `skin.1001.png` as part of a UDIM set, if the
             /// texture coordinates reach another tile that has a file. A name that contains

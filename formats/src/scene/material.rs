@@ -86,10 +86,11 @@ pub struct Material {
     /// The mesh's vertex colours neither tint nor fade it.
     #[serde(skip_serializing_if = "is_default")]
     pub ignores_vertex_colors: bool,
-    /// The surface lies just above the ground, as a road marking does. It is drawn with a depth bias
-    /// that covers the error of the ground's level of detail.
+    /// This is 1 for a surface that lies just above the ground, as a road marking does, and one more
+    /// for each such surface between it and the ground. The surface is drawn with that many times
+    /// the depth bias that covers the error of a level of detail.
     #[serde(skip_serializing_if = "is_default")]
-    pub is_marking: bool,
+    pub marking_level: u8,
     /// The textures, by slot.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
@@ -126,7 +127,7 @@ impl Default for Material {
             double_sided: false,
             flat_shaded: false,
             ignores_vertex_colors: false,
-            is_marking: false,
+            marking_level: 0,
             textures: BTreeMap::new(),
         }
     }

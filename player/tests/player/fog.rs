@@ -106,6 +106,22 @@ fn fog_volumes_absorb_along_their_chord_and_less_with_soft_edges() {
 }
 
 #[test]
+fn every_one_of_many_fog_volumes_on_a_ray_absorbs() {
+    let (folder, nits) = wall_and_radiance(unit_emitter());
+    // Forty slabs of 0.5 m overlap each other, and each has an optical depth of 0.025.
+    let slab = |index: u8| {
+        let z = 0.5 + 0.08 * f32::from(index);
+        format!(
+            "{{ position = [0, 0, {z}], size = [3, 3, 0.5], density = 0.05, color = [0, 0, 0] }}"
+        )
+    };
+    let slabs: Vec<String> = (0..40).map(slab).collect();
+    let volumes = format!("fog = [{}]", slabs.join(", "));
+    let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, &volumes]);
+    assert_color(center_radiance(&shot), nits * (-1.0f32).exp(), 0.015);
+}
+
+#[test]
 fn fog_under_uniform_light_scatters_by_its_albedo_and_opacity() {
     let folder = square_model(matte([0.0; 3]));
     let fog = "player.fog = { density = 0.2, color = [1, 0.5, 0], base = 100 }";

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::stage::{apply_settings, play, screenshot_from};
 
 const RED: [f32; 3] = [1.0, 0.0, 0.0];
+const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
 
 /// Ground of 0.5 m cells that lies `lift` above rolling hills.
 fn on_hills(min: Vec2, cells: [u32; 2], lift: f32) -> Mesh {
@@ -30,7 +31,7 @@ fn play_on_road(marking: &Mesh, material: Value, setting: &str) -> Player {
     let road = on_hills(Vec2::splat(-20.0), [80; 2], 0.0);
     let folder = Folder::default();
     folder
-        .write("road.glb", glb(&road, &[matte([0.0, 1.0, 0.0])], &[]))
+        .write("road.glb", glb(&road, &[matte(GREEN)], &[]))
         .write("marking.glb", glb(marking, &[material], &[]));
     let models = "model = [{ source = 'road.glb' }, { source = 'marking.glb' }]";
     play(&folder, &[models, "environment.intensity = 1", setting])
@@ -78,4 +79,56 @@ fn a_wide_blended_stain_stays_above_a_road_of_another_file() {
     material["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.9);
     let fraction = visible_fraction(&mut play_on_road(&stain, material, ""), EYES[0]);
     assert!(fraction > 0.99, "{fraction}");
+}
+
+/// Places the models of these files together, each with one plain colour.
+fn play_together(models: &[(Mesh, [f32; 3])]) -> Player {
+    let folder = Folder::default();
+    let mut entries = Vec::new();
+    for (index, (mesh, color)) in models.iter().enumerate() {
+        folder.write(&format!("{index}.glb"), glb(mesh, &[matte(*color)], &[]));
+        entries.push(format!("{{ source = '{index}.glb' }}"));
+    }
+    let models = format!("model = [{}]", entries.join(", "));
+    play(&folder, &[&models, "environment.intensity = 1"])
+}
+
+fn marking_levels(player: &Player) -> Vec<u8> {
+    let materials = player.pack().manifest().scene.materials.iter();
+    materials.map(|material| material.marking_level).collect()
+}
+
+#[test]
+fn a_wide_opaque_road_stays_above_its_ground_and_below_its_lines() {
+    let ground = on_hills(Vec2::splat(-20.0), [80; 2], -0.002);
+    let road = on_hills(Vec2::new(-16.0, -20.0), [64, 80], 0.0);
+    let mut player = play_together(&[(ground.clone(), GREEN), (road.clone(), RED)]);
+    assert_eq!(marking_levels(&player), [0, 1]);
+    let fraction = visible_fraction(&mut player, EYES[0]);
+    assert!(fraction > 0.99, "{fraction}");
+
+    let player = play_together(&[(ground, GREEN), (road, [0.0, 0.0, 1.0]), (lines(), RED)]);
+    assert_eq!(marking_levels(&player), [0, 1, 2]);
+}
+
+#[test]
+fn a_flat_marking_is_lifted_only_if_its_ground_is_simplified() {
+    let square = |side: f32, cells: u32, height: fn(Vec2) -> f32| {
+        shapes::sheet(cells, cells, |uv| {
+            let place = (uv - 0.5) * side;
+            Vec3::new(place.x, height(place), place.y)
+        })
+    };
+    let arrow = square(12.0, 1, |_| 0.002);
+    let valley = square(40.0, 80, |place| {
+        (place.abs().max_element() - 6.0).clamp(0.0, 2.0) * (1.0 + 0.3 * place.x.sin())
+    });
+    let mut player = play_together(&[(valley, GREEN), (arrow.clone(), RED)]);
+    assert_eq!(marking_levels(&player), [0, 1]);
+    let fraction = visible_fraction(&mut player, EYES[0]);
+    assert!(fraction > 0.99, "{fraction}");
+
+    let floor = square(40.0, 1, |_| 0.0);
+    let player = play_together(&[(floor, GREEN), (arrow, RED)]);
+    assert_eq!(marking_levels(&player), [0, 0]);
 }

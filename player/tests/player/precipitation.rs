@@ -208,6 +208,24 @@ fn wetness_and_snow_cover_affect_only_exposed_ground() {
 }
 
 #[test]
+fn a_distant_roof_keeps_snow_off_the_ground_beneath_it() {
+    let folder = cube_model(matte([0.3; 3]));
+    let models = "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [99, 1, 99] },
+        { source = 'model.glb', position = [0, 20, 0], scale = [20, 1, 20] }]";
+    let mut player = play(&folder, &[models, LIGHT]);
+    apply_settings(&mut player, "weather.snow_cover=1");
+    for distance in [150.0, 600.0, 2000.0] {
+        let eye = DVec3::new(0.0, 0.2 * distance, distance);
+        let mut seen_at = |x: f64| {
+            let direction = (DVec3::X * x - eye).normalize().as_vec3();
+            radiance_along(&mut player, eye, direction, 0.1)
+        };
+        assert_color(seen_at(0.0), [0.3; 3], 0.02);
+        assert_color(seen_at(60.0), [0.86, 0.88, 0.91], 0.02);
+    }
+}
+
+#[test]
 fn lightning_lights_the_ground_and_is_drawn_at_the_strike_position() {
     let mut player = play(&white_wall(), &[FLOOR, "player.sky.model = 'atmosphere'"]);
     apply_settings(

@@ -37,13 +37,15 @@ struct Volume {
     // The density fades in over this distance from the volume's edge, in the box's units.
     softness: f32,
     is_sphere: u32,
+    // No ray meets the volume before this distance. The list of volumes is sorted by it.
+    nearest: f32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Fog;
 @group(0) @binding(2) var output_table: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(3) var<storage> volumes: array<Volume>;
 
-// A column uses at most this many of the volumes that it crosses, the nearest first.
+// A column keeps its intersections with this many volumes. It finds any others anew in each step.
 const MAX_COLUMN_VOLUMES: u32 = 16u;
 
 // A soft volume's density is sampled this many times in each step.
@@ -139,8 +141,10 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     // For each volume that the ray crosses, this holds the entry, the exit and the volume's index.
     var crossed: array<vec3f, MAX_COLUMN_VOLUMES>;
     var count = 0u;
-    for (var index = 0u; index < parameters.volumes && count < MAX_COLUMN_VOLUMES; index++) {
-        crossed[count] = vec3f(intersect_volume(volumes[index], start, ray), f32(index));
+    // The volumes from this index on are not in `crossed`, and the ray may still meet them.
+    var rest = 0u;
+    for (; rest < parameters.volumes && count < MAX_COLUMN_VOLUMES; rest++) {
+        crossed[count] = vec3f(intersect_volume(volumes[rest], start, ray), f32(rest));
         count += u32(crossed[count].y > max(crossed[count].x, 0.0));
     }
 
@@ -179,9 +183,20 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         }
         // RGB is the optical depth of scattering, and alpha is that of extinction.
         var optical_depths = vec4f(parameters.color, 1.0) * height_depth;
-        for (var index = 0u; index < count; index++) {
-            let overlap = clamp(crossed[index].xy, vec2f(near), vec2f(far));
-            let volume = volumes[u32(crossed[index].z)];
+        let first_of_rest = rest;
+        for (var slot = 0u; slot < count + parameters.volumes - first_of_rest; slot++) {
+            var crossing = crossed[min(slot, MAX_COLUMN_VOLUMES - 1u)];
+            if slot >= count {
+                let index = first_of_rest + slot - count;
+                if volumes[index].nearest > far {
+                    break;
+                }
+                crossing = vec3f(intersect_volume(volumes[index], start, ray), f32(index));
+                let is_finished = crossing.y <= max(crossing.x, far);
+                rest += u32(index == rest && is_finished);
+            }
+            let overlap = clamp(crossing.xy, vec2f(near), vec2f(far));
+            let volume = volumes[u32(crossing.z)];
             let medium = integrate_volume(volume, start, ray, overlap, slice_span);
             optical_depths += medium.optical_depths;
             profile += medium.profile;

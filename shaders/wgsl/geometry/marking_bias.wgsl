@@ -12,10 +12,10 @@ const MAX_DEPTH_GAIN: f32 = 0.25;
 const MIN_COSINE: f32 = 0.1;
 
 // Returns the clip-space Z that a vertex would have on its view ray, if its surface were lifted
-// towards the eye by `view.marking_lift_px` pixels. The position and the normal are in relative
-// space.
-fn lifted_clip_z(position: vec3f, normal: vec3f) -> f32 {
-    let lift = view.marking_lift_px * pixel_footprint(position);
+// towards the eye by `level` times `view.marking_lift_px` pixels. The position and the normal are
+// in relative space.
+fn lifted_clip_z(position: vec3f, normal: vec3f, level: f32) -> f32 {
+    let lift = level * view.marking_lift_px * pixel_footprint(position);
     if view.orthographic != 0u {
         let along_ray = lift / max(abs(dot(normal, view.forward)), MIN_COSINE);
         return (view.clip_from_relative * vec4f(position - view.forward * along_ray, 1.0)).z;

@@ -62,8 +62,8 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     let transformed = transform_vertex(instance, posed);
     let position = transformed.position;
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
-    if material.is_marking != 0u {
-        out.clip.z = lifted_clip_z(position, transformed.normal);
+    if material.marking_level > 0.0 {
+        out.clip.z = lifted_clip_z(position, transformed.normal, material.marking_level);
     }
 #ifdef MSAA
     out.position = position;

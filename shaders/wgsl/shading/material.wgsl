@@ -102,7 +102,7 @@ struct Material {
     flat_shaded: u32,
     ignores_vertex_colors: u32,
     // This is 1 for a surface such as a road line. See `geometry/marking_bias.wgsl`.
-    is_marking: u32,
+    marking_level: f32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;

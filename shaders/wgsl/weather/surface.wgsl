@@ -8,21 +8,43 @@
 #import ocean::light::apply_sea_wetness
 #import ocean::state::sea
 #import shading::surface::{ShadingPoint, Surface}
-#import weather::shelter::{sky_exposure, weathering}
+#import weather::shelter::{
+    CASCADE_RATIO, SHELTER_TEXEL, cascade_coverage, cascade_exposure, weathering,
+}
 
 const SNOW_ALBEDO: vec3f = vec3f(0.86, 0.88, 0.91);
 
-// Returns how exposed a point is to rain and snow. The lookup is blurred, because both blow a
-// little way under cover.
-fn filtered_exposure(point: ShadingPoint) -> f32 {
+// Returns how exposed a point is in one cascade of the shelter map. The lookup is blurred, because
+// rain and snow blow a little way under cover.
+fn blurred_exposure(point: ShadingPoint, cascade: u32) -> f32 {
     let lift = point.normal * 0.5 + vec3f(0.0, 0.25, 0.0);
-    let lifted = point.position + lift * (1.0 + 2.0 * pixel_footprint(point.position));
+    var lifted = point.position + lift * (1.0 + 2.0 * pixel_footprint(point.position));
+    // A wider texel would let a slope or a wall shelter itself, so the point moves away from those.
+    // Level ground needs only room for the error of the cascade's coarser levels of detail.
+    let widening = SHELTER_TEXEL * (pow(CASCADE_RATIO, f32(cascade)) - 1.0);
+    let downhill = point.normal.xz;
+    lifted += widening * 1.5 * vec3f(downhill.x, length(downhill), downhill.y);
+    lifted.y += widening * 0.2;
     var sum = 0.0;
     for (var tap = 0u; tap < 4u; tap++) {
         let offset = vogel_disc(tap, 4u, vec2f(0.0, 0.5)) * 0.3;
-        sum += sky_exposure(lifted + vec3f(offset.x, 0.0, offset.y)) / 4.0;
+        sum += cascade_exposure(lifted + vec3f(offset.x, 0.0, offset.y), cascade) / 4.0;
     }
-    return sum * f32(point.building == 0u);
+    return sum;
+}
+
+// Returns how exposed a point is to rain and snow, by the finest cascades that cover it.
+fn filtered_exposure(point: ShadingPoint) -> f32 {
+    var exposure = 0.0;
+    var uncovered = 1.0;
+    for (var cascade = 0u; cascade < weathering.cascade_count && uncovered > 0.0; cascade++) {
+        let weight = uncovered * cascade_coverage(point.position, cascade);
+        if weight > 0.0 {
+            exposure += weight * blurred_exposure(point, cascade);
+            uncovered -= weight;
+        }
+    }
+    return (exposure + uncovered) * f32(point.building == 0u);
 }
 
 // Applies rain and snow with WET, and the sea's wetness with SEA.

@@ -1,4 +1,5 @@
-//! Recognises a model that is nothing but markings, for ground that lies in another file.
+//! Recognises a model that is nothing but level sheets, which may be markings for ground that lies in
+//! another file.
 //!
 //! A model is cooked without regard to the scenes that place it, so that ground cannot be guarded
 //! when it is simplified. The player draws such markings with a depth bias instead.
@@ -31,18 +32,20 @@ const MIN_LEVELNESS: f64 = 0.82;
 /// Triangles with this flatness lie in parallel planes, to within the rounding of their positions.
 const PLANAR: f64 = 1.0 - 1e-7;
 
-/// The shape of a model whose components are all open sheets that follow uneven ground.
+/// The shape of a model whose components are all open, roughly level sheets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum DrapedShape {
-    /// All the sheets are narrow, as lines, arrows and studs are.
+pub enum SheetShape {
+    /// The sheets follow uneven ground, and are all narrow, as lines, arrows and studs are.
     Strips,
-    /// Some are wide. They are stains or puddles if they are see-through, and otherwise ground.
+    /// They follow uneven ground, and some are wide. They are stains or puddles if they are
+    /// see-through, and otherwise a road or the ground itself.
     Patches,
+    /// They lie in parallel planes, as a floor tile, a pond or a painted arrow does.
+    Flat,
 }
 
-impl DrapedShape {
-    /// Returns `None` for any other model. That includes a planar one, such as a floor tile or a
-    /// pond: flat ground does not move when it is simplified.
+impl SheetShape {
+    /// Returns `None` for any other model.
     pub fn of(model: &Model) -> Option<Self> {
         let placements = choose_placements(model);
         // This test is the quickest, and nearly every model fails it.
@@ -50,7 +53,7 @@ impl DrapedShape {
         for (mesh, to_model) in &placements {
             add_normals(&mut normals, &model.meshes[*mesh], to_model);
         }
-        if !normals.is_level(MIN_LEVELNESS) || normals.has_flatness(PLANAR) {
+        if !normals.is_level(MIN_LEVELNESS) {
             return None;
         }
 
@@ -66,6 +69,9 @@ impl DrapedShape {
                     shape = Self::Patches;
                 }
             }
+        }
+        if normals.has_flatness(PLANAR) {
+            shape = Self::Flat;
         }
         Some(shape)
     }

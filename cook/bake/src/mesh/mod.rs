@@ -69,7 +69,7 @@ use cookhouse_importers::Mesh;
 use crate::BakeError;
 pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
-pub use markings::DrapedShape;
+pub use markings::SheetShape;
 pub use params::MeshParams;
 pub use recipe::RECIPE;
 pub use stats::{BakeStats, Counter};

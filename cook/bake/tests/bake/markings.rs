@@ -1,6 +1,6 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{Contacts, DrapedShape, MeshParams, bake_with_stats};
+use cookhouse_bake::mesh::{Contacts, MeshParams, SheetShape, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::mesh::Tolerance;
@@ -259,17 +259,18 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
 }
 
 #[test]
-fn only_sheets_that_follow_uneven_ground_are_draped() {
-    let shape = |meshes: &[Mesh]| DrapedShape::of(&as_model(meshes));
+fn only_open_level_surfaces_are_sheets() {
+    let shape = |meshes: &[Mesh]| SheetShape::of(&as_model(meshes));
     let [dashes, studs] = [1.0, 0.1].map(|length| dashes(length, 0.003).0);
     let small_tile = ground(Vec2::ZERO, Vec2::ONE, [4; 2], hills);
     let plank = ground(Vec2::ZERO, Vec2::new(2.0, 0.2), [1; 2], |_| 0.0);
     let upright = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
     let fence = shapes::transformed(dashes.clone(), upright);
-    assert_eq!(shape(&[dashes.clone(), studs]), Some(DrapedShape::Strips));
-    assert_eq!(shape(&[dashes, street()]), Some(DrapedShape::Patches));
-    assert_eq!(shape(&[small_tile]), Some(DrapedShape::Patches));
-    for other in [plank, fence, shapes::boulder(4), shapes::leaf_cloud(50)] {
+    assert_eq!(shape(&[dashes.clone(), studs]), Some(SheetShape::Strips));
+    assert_eq!(shape(&[dashes, street()]), Some(SheetShape::Patches));
+    assert_eq!(shape(&[small_tile]), Some(SheetShape::Patches));
+    assert_eq!(shape(&[plank]), Some(SheetShape::Flat));
+    for other in [fence, shapes::boulder(4), shapes::leaf_cloud(50)] {
         assert_eq!(shape(&[other]), None);
     }
 }

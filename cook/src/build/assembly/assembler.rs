@@ -6,6 +6,7 @@ use std::ops::Range;
 use cookhouse_cache::Key;
 use cookhouse_formats::pack::{AssetId, AssetKind, AssetRecord, PackContents};
 
+use super::markings::MarkingLevels;
 use super::small_mips::SmallMips;
 use crate::build::planning::{AssetName, Plan};
 use crate::build::steps::Cooked;
@@ -19,6 +20,7 @@ pub(super) struct Assembler<'a> {
     pub(super) contents: PackContents,
     pub(super) warnings: Vec<Warning>,
     pub(super) mips: SmallMips<'a>,
+    pub(super) marking_levels: MarkingLevels,
     /// The models and the scenes that have been added, by their indices in the plan.
     pub(super) model_ids: HashMap<usize, AssetId>,
     pub(super) scene_ids: HashMap<usize, AssetId>,
@@ -33,6 +35,7 @@ impl<'a> Assembler<'a> {
             contents: PackContents::default(),
             warnings: Vec::new(),
             mips: SmallMips::new(cache),
+            marking_levels: MarkingLevels::default(),
             model_ids: HashMap::new(),
             scene_ids: HashMap::new(),
         }

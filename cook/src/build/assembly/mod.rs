@@ -6,6 +6,7 @@ mod aliases;
 mod assembler;
 mod collision;
 mod emission;
+mod markings;
 mod materials;
 mod models;
 mod placements;
@@ -21,6 +22,7 @@ use super::steps::Cooked;
 use super::storage::TieredCache;
 use super::warnings::Warning;
 use assembler::Assembler;
+use markings::MarkingLevels;
 
 /// Returns the pack's contents, and warnings. Every step must have succeeded.
 pub(crate) fn assemble(
@@ -29,6 +31,7 @@ pub(crate) fn assemble(
     cache: &TieredCache,
 ) -> Result<(PackContents, Vec<Warning>)> {
     let mut assembler = Assembler::new(plan, cooked, cache);
+    assembler.marking_levels = MarkingLevels::find(plan, cooked, cache)?;
     // Images that are inputs are added first. If a material's texture wants the same name, it is
     // then the one that gets a `~2`.
     let mut images = Vec::new();

@@ -23,9 +23,6 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
     prefab.scene.nodes.clone_from(&model.record.nodes);
     prefab.scene.skins.clone_from(&model.record.skins);
     prefab.guesses.clone_from(&model.record.guesses);
-    // Guesses are recorded in the order in which images happen to be analysed, so sorting them
-    // keeps the pack's bytes the same from build to build.
-    prefab.guesses.sort();
     for mesh_use in prefab
         .scene
         .nodes
@@ -40,6 +37,15 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
     let names = ModelNames::new(planned, &model.record);
     let mut meshes = ModelMeshes::new(index, &names);
     let mut materials = materials::add_textures(assembler, index, &names);
+    for textured in &mut materials {
+        let guess = assembler
+            .marking_levels
+            .apply(index, &mut textured.material);
+        prefab.guesses.extend(guess);
+    }
+    // Guesses are recorded in the order in which images happen to be analysed, so sorting them
+    // keeps the pack's bytes the same from build to build.
+    prefab.guesses.sort();
     if planned.settings.emission.lights {
         prefab.fitted_lights =
             emission::fit_lights(assembler, index, &prefab.scene.nodes, &mut materials)?;

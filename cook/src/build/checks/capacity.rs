@@ -291,7 +291,7 @@ fn count_geometry(survey: &Survey, cache: &TieredCache) -> Result<GeometryCounts
     let manifest = &survey.manifest;
     let mut counts = GeometryCounts::default();
     for asset in &manifest.meshes {
-        counts.add_mesh(&cache.mesh_header(&asset.artefact)?);
+        counts.add_mesh(&cache.read_part(&asset.artefact, Mesh::open)?);
     }
     for asset in &manifest.deformables {
         counts.add_deformable(&Deformable::open(&cache.bytes(&asset.artefact)?)?);

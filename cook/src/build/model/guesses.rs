@@ -1,7 +1,7 @@
 //! Guesses the material properties that FBX and MTL leave unspecified, and applies the `material.*`
 //! settings to any format.
 
-use cookhouse_bake::mesh::DrapedShape;
+use cookhouse_bake::mesh::SheetShape;
 use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Guess;
@@ -40,7 +40,7 @@ pub(crate) struct Evidence {
     /// Whether the model gives some material an opacity of 1.
     pub(crate) model_has_opaque_material: bool,
     /// The model's shape, if it is nothing but sheets that follow uneven ground.
-    pub(crate) draped_shape: Option<DrapedShape>,
+    pub(crate) sheet_shape: Option<SheetShape>,
     /// The analysis of the image in each of [`OPACITY_SLOTS`], if there is one.
     pub(crate) analyses: [Option<ImageAnalysis>; 2],
 }
@@ -139,17 +139,17 @@ impl MaterialResolver<'_> {
     /// the lines on a road. The guess depends on the alpha mode, so that must be settled first.
     fn guess_marking(&mut self) {
         if self.settings.marking != Marking::Auto {
-            self.material.is_marking = self.settings.marking == Marking::Yes;
+            self.material.marking_level = u8::from(self.settings.marking == Marking::Yes);
             return;
         }
-        let reason = match self.evidence.draped_shape {
-            Some(DrapedShape::Strips) => "its model is only narrow strips over uneven ground",
-            Some(DrapedShape::Patches) if self.material.alpha != AlphaMode::Opaque => {
+        let reason = match self.evidence.sheet_shape {
+            Some(SheetShape::Strips) => "its model is only narrow strips over uneven ground",
+            Some(SheetShape::Patches) if self.material.alpha != AlphaMode::Opaque => {
                 "it is see-through, and its model is only sheets over uneven ground"
             }
             _ => return,
         };
-        self.material.is_marking = true;
+        self.material.marking_level = 1;
         self.record_guess("material.marking", "yes", reason);
     }
 

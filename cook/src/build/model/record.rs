@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytemuck::cast_slice;
-use cookhouse_bake::mesh::{Contacts, DrapedShape};
+use cookhouse_bake::mesh::{Contacts, SheetShape};
 use cookhouse_bake::opacity;
 use cookhouse_cache::{Digest, Key, KeyBuilder};
 use cookhouse_formats::ContentHash;
@@ -44,7 +44,7 @@ pub(crate) struct ModelRecord {
     /// Whether the format defines how opacity and vertex colours are used, as glTF does.
     pub(crate) is_explicit: bool,
     has_opaque_material: bool,
-    draped_shape: Option<DrapedShape>,
+    pub(crate) sheet_shape: Option<SheetShape>,
     vertex_colored_materials: BTreeSet<u32>,
     /// The analyses of the embedded images that affect opacity, by image and channel.
     #[serde(rename = "findings")]
@@ -59,7 +59,7 @@ pub(crate) enum ImageOrigin {
 
 impl ModelRecord {
     /// Increase this when this type, or a type in it, changes.
-    pub(crate) const VERSION: u32 = 7;
+    pub(crate) const VERSION: u32 = 8;
 
     pub(crate) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
         let is_explicit = format.has_explicit_materials();
@@ -102,7 +102,7 @@ impl ModelRecord {
                 .materials
                 .iter()
                 .any(|material| material.base_color[3] == 1.0),
-            draped_shape: DrapedShape::of(model),
+            sheet_shape: SheetShape::of(model),
             vertex_colored_materials: vertex_colored_materials(model),
             analyses: if is_explicit {
                 BTreeMap::new()
@@ -154,7 +154,7 @@ impl ModelRecord {
             is_explicit: self.is_explicit,
             has_vertex_colors: self.vertex_colored_materials.contains(&(material as u32)),
             model_has_opaque_material: self.has_opaque_material,
-            draped_shape: self.draped_shape,
+            sheet_shape: self.sheet_shape,
             analyses,
         };
         self.guesses.extend(guesses::resolve_material(

@@ -1,13 +1,13 @@
 //! The plan: everything that the inputs ask for, with its files found and its settings resolved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
 use cookhouse_bake::texture::LayerKind;
 use cookhouse_cache::Key;
-use cookhouse_formats::scene::{ColorLut, IesProfile};
+use cookhouse_formats::scene::{ColorLut, IesProfile, world_transforms};
 use cookhouse_importers::Format;
 use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
 use glam::{DAffine3, DVec3};
@@ -112,6 +112,36 @@ impl Plan {
             }
         }
         counts
+    }
+
+    /// The first `limit` models that stand in the world when the inputs play together, each with its
+    /// transform. Props that a terrain scatters are left out.
+    pub(crate) fn placed_models(&self, limit: usize) -> Vec<(usize, DAffine3)> {
+        let at_origin = |&index: &usize| (index, DAffine3::IDENTITY);
+        let mut models: Vec<_> = self.standalone_models.iter().map(at_origin).collect();
+        let mut scenes: VecDeque<_> = self.input_scenes.iter().map(at_origin).collect();
+        let mut count = 0;
+        while let Some((index, scene_to_world)) = scenes.pop_front() {
+            let scene = &self.scenes[index];
+            let to_scene = world_transforms(&scene.file.nodes);
+            for (placement, &placed) in scene.file.models.iter().zip(&scene.placed) {
+                if placement.scatter.is_some() {
+                    continue;
+                }
+                for transform in copy_transforms(&scene.file, &to_scene, placement) {
+                    count += 1;
+                    if count > limit {
+                        return models;
+                    }
+                    let to_world = scene_to_world * transform;
+                    match placed {
+                        Placed::Model(model) => models.push((model, to_world)),
+                        Placed::Scene(inner) => scenes.push_back((inner, to_world)),
+                    }
+                }
+            }
+        }
+        models
     }
 
     /// The name of an image as a layer of a texture array.

@@ -11,6 +11,7 @@ use cookhouse_bake::shape::{self, Part, ShapeParams};
 use cookhouse_cache::Digest;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Clip, Property};
+use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, world_transforms};
 use cookhouse_formats::shape::ShapeKind;
@@ -272,7 +273,10 @@ impl ShapeSplitter<'_> {
 
     fn has_no_size(&self, source: &ShapeSource) -> Result<bool> {
         for part in &source.parts {
-            let [min, max] = self.cache.mesh_header(&source.meshes[part.mesh])?.bounds;
+            let [min, max] = self
+                .cache
+                .read_part(&source.meshes[part.mesh], Mesh::open)?
+                .bounds;
             let size = part.to_body.matrix3.abs() * (max - min).as_dvec3();
             if size.max_element() >= MIN_PART_SIZE {
                 return Ok(false);

@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
 use cookhouse_cache::{Digest, FileHashCache, Key, Kind, Lease, RemoteCache, Store};
-use cookhouse_formats::ContentHash;
-use cookhouse_formats::mesh::Mesh;
+use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::{Artefact, ArtefactRef};
+use cookhouse_formats::{ContentHash, FormatError};
 
 use super::results::{Origin, StepResult};
 use crate::records::{Derivation, StoredResult};
@@ -263,12 +263,17 @@ impl<'a> TieredCache<'a> {
             })
     }
 
-    /// Opens a cooked mesh, reading only its header if the local cache has its file.
-    pub(crate) fn mesh_header(&self, artefact: &ArtefactRef) -> Result<Mesh> {
+    /// Calls `read` on an artefact. If the local cache has its file, only the ranges that `read` asks
+    /// for are read.
+    pub(crate) fn read_part<T>(
+        &self,
+        artefact: &ArtefactRef,
+        read: impl Fn(&dyn Source) -> Result<T, FormatError>,
+    ) -> Result<T> {
         let path = self.local.path(Kind::Object, Digest(artefact.hash.0));
-        match Mesh::open(&Artefact::in_file(&path, artefact.bytes)) {
-            Ok(mesh) => Ok(mesh),
-            Err(_) => Ok(Mesh::open(&self.bytes(artefact)?)?),
+        match read(&Artefact::in_file(&path, artefact.bytes)) {
+            Ok(part) => Ok(part),
+            Err(_) => Ok(read(&self.bytes(artefact)?)?),
         }
     }
 }

@@ -8,7 +8,7 @@ use cookhouse_formats::scene::{FogShape, FogVolume};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{aerial, fog, shared};
 use cookhouse_world::{Bounds, World};
-use glam::{DAffine3, DMat4, Vec3, Vec4};
+use glam::{DAffine3, DMat4, DVec3, Vec3, Vec4};
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::FrameGraph;
@@ -51,7 +51,8 @@ shared_struct! {
         density: f32,
         softness: f32,
         is_sphere: u32,
-        _end: [u32; 2],
+        nearest: f32,
+        _end: u32,
     }
 }
 
@@ -93,6 +94,14 @@ fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
     rounded.clamp(4.0, MAX_FOG_DISTANCE)
 }
 
+/// Returns how far the nearest corner of a box lies along the direction of view.
+fn nearest_depth(bounds: &Bounds, render_view: &RenderView) -> f32 {
+    let viewpoint = &render_view.viewpoint;
+    let forward = viewpoint.rotation * DVec3::NEG_Z;
+    let corner = DVec3::select(forward.cmpgt(DVec3::ZERO), bounds.min, bounds.max);
+    forward.dot(corner - viewpoint.position) as f32
+}
+
 /// Returns the local fog volumes that are in view, the nearest to the eye first.
 fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
     let mut visible = Vec::new();
@@ -109,13 +118,14 @@ fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
                 density: fog.density,
                 softness: fog.softness,
                 is_sphere: (fog.shape == FogShape::Sphere).into(),
-                _end: [0; 2],
+                nearest: nearest_depth(&bounds, render_view),
+                _end: 0,
             };
-            visible.push((render_view.distance(&bounds), volume));
+            visible.push(volume);
         }
     }
-    visible.sort_by(|a, b| a.0.total_cmp(&b.0));
-    visible.into_iter().map(|(_, volume)| volume).collect()
+    visible.sort_by(|a, b| a.nearest.total_cmp(&b.nearest));
+    visible
 }
 
 impl Air {

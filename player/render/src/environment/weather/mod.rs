@@ -10,7 +10,7 @@ use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::FrameGraph;
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
-use crate::lighting::shadow::Shadows;
+use crate::lighting::shadow::{MAX_SHELTER_CASCADES, Shadows};
 use crate::scene::conditions::FrameConditions;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
@@ -21,11 +21,12 @@ const PERIOD: f64 = 1024.0;
 
 shared_struct! {
     struct Weathering in lighting as weathering_matches_its_shader {
-        shelter_from_relative: Mat4,
+        shelter_from_relative: [Mat4; MAX_SHELTER_CASCADES],
         eye: Vec3,
         wetness: f32,
         snow_cover: f32,
-        _end: [u32; 3],
+        cascade_count: u32,
+        _end: [u32; 2],
     }
 }
 
@@ -90,16 +91,17 @@ impl WeatherRenderer {
             settings.weather.max_flakes,
         )?;
 
+        let camera = self.needs_shelter().then_some(render_view);
+        let cascades = shadows.update_shelter(gpu, conditions.world, camera)?;
+        let mut shelter_from_relative = [Mat4::IDENTITY; MAX_SHELTER_CASCADES];
+        shelter_from_relative[..cascades.len()].copy_from_slice(&cascades);
         let weathering = Weathering {
-            shelter_from_relative: shadows.update_shelter(
-                gpu,
-                conditions.world,
-                self.needs_shelter().then_some(render_view),
-            )?,
+            shelter_from_relative,
             eye: conditions.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
             wetness: weather.wetness,
             snow_cover: weather.snow_cover,
-            _end: [0; 3],
+            cascade_count: cascades.len() as u32,
+            _end: [0; 2],
         };
         gpu.write(&self.uniform, 0, &[weathering]);
         Ok(())

@@ -108,7 +108,7 @@ fn item_flags(material: &Material, mesh_use: &MeshUse) -> u32 {
     }
     // A marking, such as a road marking, is drawn with a depth bias. It can therefore show even
     // where the ground hides its bounds.
-    if !material.is_marking {
+    if material.marking_level == 0 {
         flags |= OCCLUSION_CULLED;
     }
     flags

@@ -10,7 +10,7 @@ use cookhouse_world::World;
 use glam::{DVec3, Mat4, Vec2};
 
 use super::array::{ArrayLayout, ShadowArray};
-use super::views::{LightView, cascade_views, lamp_faces, lamp_views, overhead_view};
+use super::views::{LightView, cascade_views, lamp_faces, lamp_views, overhead_views};
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::device::graph::FrameGraph;
 use crate::error::RenderError;
@@ -230,14 +230,17 @@ impl Shadows {
     }
 
     /// Keeps the shelter map around `camera`, or frees it if there is none. Returns the transform
-    /// from positions relative to the camera into the map's clip space.
+    /// from positions relative to the camera into each cascade's clip space.
     pub(crate) fn update_shelter(
         &mut self,
         gpu: &Gpu,
         world: &World,
         camera: Option<&RenderView>,
-    ) -> Result<Mat4, RenderError> {
-        let count = u32::from(camera.is_some());
+    ) -> Result<Vec<Mat4>, RenderError> {
+        let views = camera.map_or(Vec::new(), |camera| {
+            overhead_views(world, camera, SHELTER_SIDE)
+        });
+        let count = views.len() as u32;
         if self.shelter.layout.count != count {
             let layout = ArrayLayout {
                 side: SHELTER_SIDE,
@@ -248,13 +251,17 @@ impl Shadows {
             self.shelter = ShadowArray::new(gpu, layout)?;
         }
         let Some(camera) = camera else {
-            return Ok(Mat4::IDENTITY);
+            return Ok(Vec::new());
         };
-        let view = overhead_view(world, camera, SHELTER_SIDE);
-        self.shelter.layers[0].light_view = Some(view);
-        Ok(view
-            .render_view
-            .clip_from_relative_to(camera.viewpoint.position))
+        let mut transforms = Vec::new();
+        for (layer, view) in self.shelter.layers.iter_mut().zip(views) {
+            layer.light_view = Some(view);
+            transforms.push(
+                view.render_view
+                    .clip_from_relative_to(camera.viewpoint.position),
+            );
+        }
+        Ok(transforms)
     }
 
     /// Prepares the selections of the maps that are out of date. A change to the scene makes every

@@ -7,3 +7,4 @@ mod moments;
 mod views;
 
 pub(crate) use maps::Shadows;
+pub(crate) use views::MAX_SHELTER_CASCADES;

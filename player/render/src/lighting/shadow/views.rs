@@ -6,7 +6,7 @@ use std::ops::Range;
 use cookhouse_formats::scene::{Camera, LightKind, Projection, Transform};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Bounds, World};
-use glam::{DQuat, DVec3, UVec2, Vec2};
+use glam::{DQuat, DVec3, UVec2, Vec2, Vec3Swizzles};
 
 use crate::lighting::lights::WorldLight;
 use crate::scene::view::RenderView;
@@ -24,8 +24,15 @@ const LAMP_NEAR: f32 = 0.05;
 /// A spot light with a wider half angle takes six maps, as a point light does.
 const MAX_SINGLE_MAP_SPOT_ANGLE: f32 = 60f32.to_radians();
 
-/// The size of a texel of the shelter map, in metres.
+/// The size of a texel of the shelter map's first cascade, in metres. Each next one is
+/// [`SHELTER_RATIO`] times as wide. `weather/shelter.wgsl` has both numbers too.
 const SHELTER_TEXEL: f64 = 0.1875;
+const SHELTER_RATIO: f64 = 4.0;
+
+/// A cascade of the shelter map starts to fade out at this fraction of its width from its middle.
+const SHELTER_REACH: f64 = 0.35;
+
+pub(crate) const MAX_SHELTER_CASCADES: usize = 4;
 
 /// One map's view.
 #[derive(Clone, Copy)]
@@ -160,14 +167,31 @@ fn cascade_view(
     }
 }
 
+/// Returns the cascades of the shelter map: as many as reach the scene's far side.
+pub(super) fn overhead_views(world: &World, camera: &RenderView, side: u32) -> Vec<LightView> {
+    let scene = world.bounds();
+    let eye = camera.viewpoint.position;
+    let to_far_side = (scene.max - eye).max(eye - scene.min).xz().max_element();
+    let mut views = Vec::new();
+    let mut texel = SHELTER_TEXEL;
+    loop {
+        views.push(overhead_view(world, camera, side, texel));
+        let reach = SHELTER_REACH * texel * f64::from(side);
+        if reach >= to_far_side || views.len() == MAX_SHELTER_CASCADES {
+            return views;
+        }
+        texel *= SHELTER_RATIO;
+    }
+}
+
 /// Returns a view straight down through the whole scene, around the camera. It moves in steps of 32
 /// texels.
-pub(super) fn overhead_view(world: &World, camera: &RenderView, side: u32) -> LightView {
+fn overhead_view(world: &World, camera: &RenderView, side: u32, texel: f64) -> LightView {
     let scene = world.bounds();
-    let step = 32.0 * SHELTER_TEXEL;
+    let step = 32.0 * texel;
     let position = ((camera.viewpoint.position / step).round() * step).with_y(scene.max.y + 1.0);
     let projection = Projection::Orthographic {
-        height: (SHELTER_TEXEL * f64::from(side)) as f32,
+        height: (texel * f64::from(side)) as f32,
     };
     let lens = Camera::new(
         projection,
@@ -177,7 +201,8 @@ pub(super) fn overhead_view(world: &World, camera: &RenderView, side: u32) -> Li
     LightView {
         render_view: light_render_view(world, camera, position, DVec3::NEG_Y, lens, side),
         reach: 0.0,
-        coarseness: 1.0,
+        // Wide cascades allow less than a texel of error, so that the ground does not shelter itself.
+        coarseness: (SHELTER_TEXEL / texel).max(0.125) as f32,
         window: Vec2::ZERO,
     }
 }

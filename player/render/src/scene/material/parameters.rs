@@ -136,7 +136,7 @@ shared_struct! {
         diffuse_transmission_color: Vec4,
         flat_shaded: u32,
         ignores_vertex_colors: u32,
-        is_marking: u32,
+        marking_level: f32,
         _end: u32,
     }
 }
@@ -217,7 +217,7 @@ impl Material {
                 .map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
             flat_shaded: source.flat_shaded.into(),
             ignores_vertex_colors: source.ignores_vertex_colors.into(),
-            is_marking: source.is_marking.into(),
+            marking_level: source.marking_level.into(),
             _end: 0,
             overlay_count: source.overlays.len() as u32,
             overlays: std::array::from_fn(|index| {
