@@ -17,6 +17,7 @@ mod why;
 
 pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use build::{PacksOptions, PacksReport, WrittenPack, build_packs};
+pub use build::{Step, StepInput, StepRegistration};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{

@@ -70,14 +70,24 @@ impl<'a> BitReader<'a> {
     }
 
     /// Returns at least the next 57 bits, without consuming them.
-    #[inline]
-    fn peek(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = rest
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|i| *rest.get(i).unwrap_or(&0)));
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> u64 {
+        let start = self.position / 8;
+        let word = match self.bytes.get(start..start + 8) {
+            Some(word) => word.try_into().expect("the range has eight bytes"),
+            None => self.last_word(),
+        };
         u64::from_le_bytes(word) >> (self.position % 8)
+    }
+
+    #[cold]
+    fn last_word(&self) -> [u8; 8] {
+        std::array::from_fn(|index| *self.bytes.get(self.position / 8 + index).unwrap_or(&0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn skip(&mut self, bits: u32) {
+        self.position += bits as usize;
     }
 
     #[inline]

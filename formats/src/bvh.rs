@@ -1,5 +1,7 @@
 //! A bounding volume hierarchy that is stored depth first, and so is walked without a stack.
 
+use std::ops::ControlFlow;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
@@ -43,16 +45,27 @@ impl BvhNode {
         tree
     }
 
-    /// Calls `visit` with each item of a tree whose box touches this one.
-    pub fn visit_overlaps(tree: &[Self], [min, max]: [Vec3; 2], mut visit: impl FnMut(u32)) {
+    /// Calls `visit` with the item of each leaf of `tree` that touches a box, until it breaks.
+    #[inline]
+    pub fn search(
+        tree: &[Self],
+        [min, max]: [Vec3; 2],
+        mut visit: impl FnMut(usize) -> ControlFlow<()>,
+    ) {
         let mut index = 0;
         while let Some(node) = tree.get(index) {
-            if node.min.cmpgt(max).any() || node.max.cmplt(min).any() {
+            let touches = node.min.x <= max.x
+                && node.max.x >= min.x
+                && node.min.y <= max.y
+                && node.max.y >= min.y
+                && node.min.z <= max.z
+                && node.max.z >= min.z;
+            if !touches {
                 index = node.skip as usize;
                 continue;
             }
-            if node.item != Self::INNER {
-                visit(node.item);
+            if node.item != Self::INNER && visit(node.item as usize).is_break() {
+                return;
             }
             index += 1;
         }

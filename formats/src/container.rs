@@ -1,11 +1,13 @@
 //! The envelope that every cooked file shares: a versioned preamble, a header, then chunks.
 //!
 //! The header carries each chunk's checksum and the preamble carries the header's, so any chunk is
-//! read and verified without touching the others.
+//! read and verified without touching the others. The checksums are those of the stored bytes, which
+//! are [compressed](crate::compression) if the preamble says so.
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::compression::{self, Codec, Part, PartReader};
 use crate::{Checksum, FormatError, error::require};
 
 #[cfg(target_endian = "big")]
@@ -58,14 +60,16 @@ impl Source for Vec<u8> {
 pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) magic: [u8; 4],
-    pub(crate) version: u32,
+    pub(crate) version: u16,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Preamble {
     magic: [u8; 4],
-    version: u32,
+    version: u16,
+    /// This is 1 if the header and each chunk are compressed parts, and 0 if they are plain bytes.
+    is_compressed: u16,
     header_bytes: u64,
     body_bytes: u64,
     header_checksum: Checksum,
@@ -96,10 +100,10 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// Returns the chunk table for these byte strings, which are stored end to end.
-    pub(crate) fn table(parts: &[Vec<u8>]) -> Vec<Self> {
+    /// Returns the chunk table for these parts, which are stored end to end.
+    pub(crate) fn table(parts: &[Part]) -> Vec<Self> {
         let mut end = 0;
-        let next_chunk = |part: &Vec<u8>| {
+        let next_chunk = |Part(part): &Part| {
             let chunk = Self {
                 offset: end,
                 bytes: part.len() as u64,
@@ -112,41 +116,61 @@ impl Chunk {
     }
 }
 
-/// The byte offset at which a container's body starts.
+/// What is needed to read a container's chunks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Body(pub(crate) u64);
+pub(crate) struct Body {
+    pub(crate) offset: u64,
+    pub(crate) version: u16,
+    is_compressed: bool,
+}
 
 impl Body {
     pub(crate) fn chunk(self, source: &dyn Source, chunk: &Chunk) -> Result<Vec<u8>, FormatError> {
-        let bytes = source.read(self.0.saturating_add(chunk.offset), chunk.bytes)?;
+        let bytes = source.read(self.offset.saturating_add(chunk.offset), chunk.bytes)?;
         require(
             Checksum::of(&bytes) == chunk.checksum,
             "a chunk fails its checksum",
         )?;
-        Ok(bytes)
+        self.decode(bytes)
+    }
+
+    fn decode(self, stored: Vec<u8>) -> Result<Vec<u8>, FormatError> {
+        if self.is_compressed {
+            compression::decompress(&stored)
+        } else {
+            Ok(stored)
+        }
     }
 }
 
 impl Kind {
-    /// Encodes the preamble and the header, which precede a body of `body_bytes`.
+    /// Encodes the preamble and an uncompressed header, which precede a body of `body_bytes`.
+    ///
+    /// With no body, that is a whole container. It suits what is tiny, and what the player makes in
+    /// memory, which then links no compressor.
     pub(crate) fn head(&self, header: &impl Serialize, body_bytes: u64) -> Vec<u8> {
-        let header = encode_header(header);
+        self.join_head(&encode_header(header), false, body_bytes)
+    }
+
+    fn join_head(&self, header: &[u8], is_compressed: bool, body_bytes: u64) -> Vec<u8> {
         let preamble = Preamble {
             magic: self.magic,
             version: self.version,
+            is_compressed: is_compressed.into(),
             header_bytes: header.len() as u64,
             body_bytes,
-            header_checksum: Checksum::of(&header),
+            header_checksum: Checksum::of(header),
         };
-        [bytemuck::bytes_of(&preamble), &header].concat()
+        [bytemuck::bytes_of(&preamble), header].concat()
     }
 
-    /// Encodes a whole container.
-    pub(crate) fn write(&self, header: &impl Serialize, parts: Vec<Vec<u8>>) -> Vec<u8> {
-        let body_bytes: usize = parts.iter().map(Vec::len).sum();
-        let mut bytes = self.head(header, body_bytes as u64);
+    /// Encodes a whole container, and compresses its header.
+    pub(crate) fn write(&self, header: &impl Serialize, parts: Vec<Part>) -> Vec<u8> {
+        let body_bytes: usize = parts.iter().map(|part| part.0.len()).sum();
+        let Part(header) = Codec::PLAIN.compress(&encode_header(header));
+        let mut bytes = self.join_head(&header, true, body_bytes as u64);
         bytes.reserve_exact(body_bytes);
-        for part in parts {
+        for Part(part) in parts {
             bytes.extend(part);
         }
         bytes
@@ -163,7 +187,7 @@ impl Kind {
     }
 
     /// The version that the bytes state, which may be unknown.
-    pub(crate) fn version_of(&self, source: &dyn Source) -> Result<u32, FormatError> {
+    pub(crate) fn version_of(&self, source: &dyn Source) -> Result<u16, FormatError> {
         Ok(self.preamble(source)?.version)
     }
 
@@ -182,8 +206,8 @@ impl Kind {
         if !(1..=self.version).contains(&preamble.version) {
             return Err(FormatError::Version {
                 kind: self.name,
-                found: preamble.version,
-                known: self.version,
+                found: preamble.version.into(),
+                known: self.version.into(),
             });
         }
         let body = PREAMBLE_BYTES.saturating_add(preamble.header_bytes);
@@ -197,8 +221,50 @@ impl Kind {
             Checksum::of(&bytes) == preamble.header_checksum,
             "the header fails its checksum",
         )?;
-        Ok((bytes, Body(body)))
+        require(
+            preamble.is_compressed <= 1,
+            "the preamble has an unknown flag",
+        )?;
+        let body = Body {
+            offset: body,
+            version: preamble.version,
+            is_compressed: preamble.is_compressed == 1,
+        };
+        Ok((body.decode(bytes)?, body))
     }
+}
+
+/// Returns a compressed artefact with each of its parts decoded, after a label that says how it was
+/// compressed. A small edit then changes few bytes, which is what a patch needs.
+///
+/// Returns `None` if the artefact is not compressed, is damaged, or would exceed `max_bytes`.
+pub fn expand(artefact: &[u8], max_bytes: usize) -> Option<Vec<u8>> {
+    if preamble(&artefact).ok()?.is_compressed != 1 {
+        return None;
+    }
+    let (preamble, parts) = artefact.split_at(PREAMBLE_BYTES as usize);
+    let mut expanded = preamble.to_vec();
+    let mut reader = PartReader::new(parts);
+    while !reader.rest().is_empty() {
+        let (codec, size) = reader.label().ok()?;
+        if size > max_bytes.checked_sub(expanded.len())? {
+            return None;
+        }
+        expanded.extend(codec.label(size));
+        expanded.extend(reader.content(codec, size).ok()?);
+    }
+    (expanded.len() <= max_bytes).then_some(expanded)
+}
+
+/// The inverse of [`expand`], as long as the version of zstd is the one that made the artefact.
+pub fn contract(expanded: &[u8]) -> Result<Vec<u8>, FormatError> {
+    let mut reader = PartReader::new(expanded);
+    let mut artefact = reader.take(PREAMBLE_BYTES as usize)?.to_vec();
+    while !reader.rest().is_empty() {
+        let (codec, size) = reader.label()?;
+        artefact.extend(codec.compress(reader.take(size)?).0);
+    }
+    Ok(artefact)
 }
 
 pub(crate) fn encode_header(header: &impl Serialize) -> Vec<u8> {

@@ -10,6 +10,7 @@ pub mod animation;
 mod bits;
 mod bvh;
 mod check;
+pub mod compression;
 pub mod container;
 mod error;
 pub mod game;

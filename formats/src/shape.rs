@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
+use crate::compression::Codec;
 use crate::container::{Body, Chunk, Kind, Source};
 use crate::error::require;
 
@@ -90,7 +91,7 @@ pub struct Shape {
 impl Shape {
     /// Encodes the state that Jolt has saved as an artefact.
     pub fn write(info: ShapeInfo, state: Vec<u8>) -> Vec<u8> {
-        let parts = vec![state];
+        let parts = vec![Codec::PLAIN.compress(&state)];
         KIND.write(
             &Self {
                 info,

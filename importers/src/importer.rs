@@ -12,6 +12,12 @@ pub trait Importer: Sync {
     /// The format's usual name, such as `glTF`. It appears in messages and cache keys, so it must be unique.
     fn name(&self) -> &'static str;
 
+    /// A program's own importer raises this whenever the same file gives a different model, so that
+    /// cached imports are not used. This crate's importers share [`crate::RECIPE_VERSION`] instead.
+    fn version(&self) -> u32 {
+        1
+    }
+
     /// The extensions of the format's files, in lower case and without the dot.
     fn extensions(&self) -> &'static [&'static str];
 
@@ -51,6 +57,11 @@ impl Format {
     /// See [`Importer::name`].
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    /// See [`Importer::version`].
+    pub fn version(self) -> u32 {
+        self.0.version()
     }
 
     /// See [`Importer::extensions`].

@@ -30,6 +30,7 @@ pub use ies::import_profile;
 pub use importer::{Format, Importer, import};
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
 pub use obj::ObjImporter;
+pub use registry::Registration;
 pub use ufbx_scene::is_named_like_normal_map;
 
 /// The version of the import step's code. Raise it whenever the same input gives a different

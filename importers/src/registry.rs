@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::importer::{Format, Importer};
 
 /// What an importer passes to `inventory::submit!`, so that the cook finds it.
-pub(crate) struct Registration {
+pub struct Registration {
     format: Format,
     order: u32,
 }
@@ -15,7 +15,7 @@ inventory::collect!(Registration);
 
 impl Registration {
     /// Messages list the formats in rising `order`, and then by name.
-    pub(crate) const fn new(importer: &'static dyn Importer, order: u32) -> Self {
+    pub const fn new(importer: &'static dyn Importer, order: u32) -> Self {
         Self {
             format: Format::new(importer),
             order,

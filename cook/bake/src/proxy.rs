@@ -9,7 +9,7 @@ use crate::{BakeError, Recipe};
 /// The recipe of [`bake`].
 pub const RECIPE: Recipe = Recipe {
     name: "proxy",
-    version: 1,
+    version: 2,
     tools: "",
 };
 

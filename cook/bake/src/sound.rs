@@ -11,7 +11,7 @@ use crate::{BakeError, Recipe};
 /// The recipe of [`bake`].
 pub const RECIPE: Recipe = Recipe {
     name: "sound",
-    version: 1,
+    version: 2,
     tools: "symphonia 0.6.1",
 };
 

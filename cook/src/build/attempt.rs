@@ -7,6 +7,7 @@ use anyhow::Result;
 use cookhouse_cache::Store;
 use cookhouse_formats::pack::PackContents;
 
+use super::budgets::{self, BudgetUse};
 use super::options::BuildOptions;
 use super::planning::{BrokenSources, ProjectRules, plan_build};
 use super::report::BuildReport;
@@ -23,6 +24,7 @@ pub(super) struct Attempt {
     pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
+    pub(super) budgets: Vec<BudgetUse>,
     /// The sources to replace with placeholders in the next run. This is present if the attempt
     /// failed under `--keep-going`.
     broken: Option<BrokenSources>,
@@ -57,6 +59,7 @@ impl Attempt {
             self.steps.append(&mut next.steps);
             self.spans.append(&mut next.spans);
             self.contents = next.contents;
+            self.budgets = next.budgets;
             self.broken = next.broken;
         }
         Ok(())
@@ -70,8 +73,7 @@ impl Attempt {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
         let mut report = BuildReport::default();
-        let mut rules = ProjectRules::new(&options.settings, context.tracker.clone())?;
-        rules.fixed_root.clone_from(&options.project_root);
+        let mut rules = ProjectRules::for_build(options, context.tracker.clone())?;
         let plan = plan_build(&options.inputs, broken, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,
@@ -84,6 +86,7 @@ impl Attempt {
         report.raised.append(&mut rules.warnings);
 
         let mut contents = None;
+        let mut budgets = Vec::new();
         if report.failed.is_empty() && !context.dry_run {
             let assemble_and_check = || {
                 let (contents, mut warnings) = assembly::assemble(&plan, &cooked, context.cache)?;
@@ -96,6 +99,11 @@ impl Attempt {
                 Ok((contents, warnings))
             };
             if let Some((assembled, warnings)) = report.ok_or_fail(assemble_and_check()) {
+                let measured = budgets::check(&plan, &cooked, &assembled, context.cache);
+                budgets = report.ok_or_fail(measured).unwrap_or_default();
+                report
+                    .failed
+                    .extend(budgets.iter().filter_map(BudgetUse::failure));
                 contents = Some(assembled);
                 report.raised.extend(warnings);
             }
@@ -128,6 +136,7 @@ impl Attempt {
             steps: cooked.finished,
             pending: cooked.pending,
             spans,
+            budgets,
             broken,
         })
     }

@@ -94,6 +94,7 @@ impl Build<'_> {
     fn cook(&self, progress: &mut dyn FnMut(Progress)) -> Result<BuildReport> {
         let options = self.options;
         let start = Instant::now();
+        let load_meter = options.trace.is_some().then(reports::LoadMeter::start);
         let bases = self.open_bases()?;
         let remote = options.remote.as_ref().map(RemoteCache::open).transpose()?;
         let executor = options.executor.as_ref().map(Executor::open).transpose()?;
@@ -153,10 +154,22 @@ impl Build<'_> {
         self.warn(&mut report, WarningKind::Executor, executor_warning)?;
         self.warn(&mut report, WarningKind::CacheWrite, cache.write_warning())?;
 
-        if let Some(path) = &options.trace {
-            reports::write_trace(path, &attempt.spans, start)?;
+        if let Some((path, meter)) = options.trace.as_ref().zip(load_meter) {
+            reports::write_trace(path, &attempt.spans, &meter.stop(), start)?;
         }
-        if let Some(path) = &options.report {
+        if let Some(path) = &options.report
+            && crate::files::extension(path) == "json"
+        {
+            let contents = attempt.contents.as_ref();
+            reports::write_json(
+                path,
+                &report,
+                contents,
+                &attempt.steps,
+                &attempt.budgets,
+                start.elapsed(),
+            )?;
+        } else if let Some(path) = &options.report {
             let open = || crate::files::open_mounted(&options.output, &options.bases);
             let pack = output_hash.map(|_| open()).transpose()?;
             reports::write_page(
@@ -293,7 +306,7 @@ impl Build<'_> {
             OutputKind::Pack => Vec::new(),
         };
         Some(Shortcut {
-            fingerprint: output::fingerprint(self.options, &self.tracker.hashes)?,
+            fingerprint: output::fingerprint(self.options)?,
             observations: report.observations.clone(),
             output,
             objects,

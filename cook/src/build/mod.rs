@@ -6,7 +6,8 @@
 //! 1. [`planning`] reads the inputs and lists what they ask for. It finds files through [`crate::sources`].
 //! 2. [`steps`] turns the plan into a dependency graph, which the [`scheduler`] runs. A step looks in
 //!    [`storage`] first, and runs one of the [`tasks`] on a miss.
-//! 3. [`assembly`] names the results and joins them into a pack, which has to pass the [`checks`].
+//! 3. [`assembly`] names the results and joins them into a pack, which has to pass the [`checks`] and
+//!    the project's [`budgets`].
 //! 4. [`output`] writes the pack, and the journal that lets the next build end early.
 //!
 //! A *step* is one node of the dependency graph, such as an import or a bake. An *artefact* is the
@@ -21,6 +22,7 @@
 mod assembly;
 mod asset_names;
 mod attempt;
+mod budgets;
 mod checks;
 mod driver;
 mod explain;
@@ -43,4 +45,5 @@ pub use options::BuildOptions;
 pub use packs::{PacksOptions, PacksReport, WrittenPack, build_packs};
 pub use report::{BuildReport, PendingStep};
 pub use scheduler::Progress;
+pub use steps::{Step, StepInput, StepRegistration};
 pub use worker::work;

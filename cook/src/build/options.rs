@@ -51,6 +51,13 @@ pub struct BuildOptions {
     pub jobs: Option<NonZeroUsize>,
     /// `KEY=VALUE` cook settings. They override the settings in scene files and project files.
     pub settings: Vec<String>,
+    /// Spends time on making the pack smaller.
+    pub release: bool,
+    /// The name of a built-in target, or of a `[target.NAME]` in the project file. The default is
+    /// `desktop`.
+    pub target: Option<String>,
+    /// Lets the project file's `[[step]]` entries start programs.
+    pub allow_steps: bool,
     /// A warning about the sources fails the build.
     pub strict: bool,
     /// The output is written even if some assets are broken, with placeholders for them. The build still
@@ -75,7 +82,7 @@ pub struct BuildOptions {
     pub depfile: Option<PathBuf>,
     /// Where to write a Chrome trace of the steps.
     pub trace: Option<PathBuf>,
-    /// Where to write an HTML page of artefact sizes and cook times.
+    /// Where to write the artefacts' sizes and cook times, as an HTML page or as JSON.
     pub report: Option<PathBuf>,
 }
 
@@ -90,6 +97,9 @@ impl BuildOptions {
             cache,
             jobs: None,
             settings: Vec::new(),
+            release: false,
+            target: None,
+            allow_steps: false,
             strict: false,
             keep_going: false,
             poll: false,
@@ -130,15 +140,16 @@ impl BuildOptions {
     /// Refuses a trace, a report or a depfile whose name has the wrong extension. An option whose
     /// value was forgotten takes the next input as its value, and would overwrite that file.
     pub(super) fn check_report_names(&self) -> Result<()> {
-        for (path, what, extension) in [
-            (&self.trace, "trace", "json"),
-            (&self.report, "report", "html"),
+        for (path, what, extensions) in [
+            (&self.trace, "trace", &["json"][..]),
+            (&self.report, "report", &["html", "json"]),
         ] {
             let Some(path) = path else { continue };
             ensure!(
-                crate::files::extension(path) == extension,
-                "{}: the {what} must end in .{extension}",
-                path.display()
+                extensions.contains(&crate::files::extension(path).as_str()),
+                "{}: the {what} must end in .{}",
+                path.display(),
+                extensions.join(" or .")
             );
         }
         if let Some(path) = &self.depfile {

@@ -1,7 +1,7 @@
 //! Writes DDS and KTX2 files.
 
 use anyhow::{Result, bail};
-use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use cookhouse_formats::texture::{AstcBlock, AstcRole, TextureFormat, TextureShape};
 use cookhouse_outputs::OUTPUT_MARK;
 use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
 use ktx2::{Format, Header, LevelIndex, dfd};
@@ -49,6 +49,12 @@ pub(super) fn format_names(format: TextureFormat) -> Result<FormatNames> {
             Vulkan::R8G8B8A8_SRGB,
             Decoder::R8G8B8A8_UNORM,
         ),
+        TextureFormat::Rgba8 => (
+            Dxgi::R8G8B8A8_UNorm,
+            Vulkan::R8G8B8A8_UNORM,
+            Decoder::R8G8B8A8_UNORM,
+        ),
+        TextureFormat::Astc(..) => bail!("DDS does not hold ASTC; export a .ktx2 or a .png"),
         TextureFormat::Rgba16Float => (
             Dxgi::R16G16B16A16_Float,
             Vulkan::R16G16B16A16_SFLOAT,
@@ -66,6 +72,36 @@ pub(super) fn format_names(format: TextureFormat) -> Result<FormatNames> {
         vulkan,
         decoder,
     })
+}
+
+fn astc_in_vulkan(role: AstcRole, block: AstcBlock) -> Format {
+    let [srgb, hdr, linear] = match block {
+        AstcBlock::B4x4 => [
+            Format::ASTC_4x4_SRGB_BLOCK,
+            Format::ASTC_4x4_SFLOAT_BLOCK,
+            Format::ASTC_4x4_UNORM_BLOCK,
+        ],
+        AstcBlock::B5x5 => [
+            Format::ASTC_5x5_SRGB_BLOCK,
+            Format::ASTC_5x5_SFLOAT_BLOCK,
+            Format::ASTC_5x5_UNORM_BLOCK,
+        ],
+        AstcBlock::B6x6 => [
+            Format::ASTC_6x6_SRGB_BLOCK,
+            Format::ASTC_6x6_SFLOAT_BLOCK,
+            Format::ASTC_6x6_UNORM_BLOCK,
+        ],
+        AstcBlock::B8x8 => [
+            Format::ASTC_8x8_SRGB_BLOCK,
+            Format::ASTC_8x8_SFLOAT_BLOCK,
+            Format::ASTC_8x8_UNORM_BLOCK,
+        ],
+    };
+    match role {
+        AstcRole::Srgb => srgb,
+        AstcRole::Hdr => hdr,
+        _ => linear,
+    }
 }
 
 pub(super) fn encode_dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
@@ -99,7 +135,10 @@ pub(super) fn encode_dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8
 }
 
 pub(super) fn encode_ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
-    let format = format_names(shape.format)?.vulkan;
+    let format = match shape.format {
+        TextureFormat::Astc(role, block) => astc_in_vulkan(role, block),
+        other => format_names(other)?.vulkan,
+    };
     let (basic, type_size) = dfd::Basic::from_format(format)?;
     let block = dfd::Block::Basic(basic).to_vec();
     let descriptor_offset = Header::LENGTH + LevelIndex::LENGTH * mips.len();

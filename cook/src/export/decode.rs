@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
-use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use cookhouse_formats::texture::{AstcRole, AstcSupport, TextureFormat, TextureShape};
 use dds::{ColorFormat, ImageViewMut};
 use glam::{UVec2, Vec4};
 use image::codecs::png::PngEncoder;
@@ -23,11 +23,17 @@ pub(super) fn png_file(image: &RgbaImage) -> Result<Vec<u8>> {
 }
 
 fn is_hdr(format: TextureFormat) -> Result<bool> {
-    Ok(format_names(format)?.decoder.precision() == dds::Precision::F32)
+    Ok(match format {
+        TextureFormat::Astc(role, _) => role == AstcRole::Hdr,
+        other => format_names(other)?.decoder.precision() == dds::Precision::F32,
+    })
 }
 
 pub(super) fn is_normal_map(format: TextureFormat) -> bool {
-    matches!(format, TextureFormat::Bc5 | TextureFormat::Rg8)
+    matches!(
+        format,
+        TextureFormat::Bc5 | TextureFormat::Rg8 | TextureFormat::Astc(AstcRole::Normal, _)
+    )
 }
 
 /// The greatest colour value in the largest mip, but at least 1.
@@ -68,9 +74,9 @@ pub(super) fn decode_image(shape: TextureShape, mip: &[u8], white: f32) -> Resul
 
 /// Decodes one mip of a material's texture to linear values.
 pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> Result<Vec<Vec4>> {
-    use TextureFormat::{Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
+    use TextureFormat::{Astc, Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
     let linear = |&texel: &[f32; 4]| match format {
-        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => Vec4::from(texel)
+        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb | Astc(AstcRole::Srgb, _) => Vec4::from(texel)
             .truncate()
             .map(|encoded| srgb_to_linear(f64::from(encoded) * 255.0))
             .extend(texel[3]),
@@ -91,15 +97,18 @@ pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> 
 /// The texels of `shape`'s largest mip, face after face. `color` must be four of `T`.
 fn decode_faces<T: bytemuck::Pod>(
     shape: TextureShape,
-    mut data: &[u8],
+    data: &[u8],
     color: ColorFormat,
 ) -> Result<Vec<[T; 4]>> {
+    let without_astc = AstcSupport::default();
+    let data = without_astc.sampled_mip(shape, 0, data.to_vec())?;
+    let shape = without_astc.sampled_shape(shape);
     let size = dds::Size::new(shape.width, shape.height * shape.faces);
     let mut texels = vec![[T::zeroed(); 4]; size.pixels() as usize];
     let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut texels), size, color)
         .expect("the sizes agree");
     dds::decode(
-        &mut data,
+        &mut data.as_slice(),
         view,
         format_names(shape.format)?.decoder,
         &Default::default(),

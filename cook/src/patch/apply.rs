@@ -6,13 +6,15 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_formats::container::Source;
+use cookhouse_formats::container::{self, Source};
 use cookhouse_formats::{FileError, FormatError};
 use cookhouse_outputs::Guard;
 use serde::Serialize;
 
 use super::delta;
-use super::format::{HEADER_BYTES, Header, Instruction, TRAILER_BYTES, WINDOW_LOG};
+use super::format::{
+    HEADER_BYTES, Header, Instruction, MAX_EXPANDED_BYTES, TRAILER_BYTES, WINDOW_LOG,
+};
 use super::input::{InputFile, split_range};
 use crate::hashing_writer::HashingWriter;
 
@@ -142,6 +144,27 @@ fn write_new_pack(
             } => {
                 let decoded = delta::decode(&frame, &old.read_range(reference)?, bytes as usize);
                 out.write_all(&decoded.map_err(unreadable)?)?;
+            }
+            Instruction::Recompress {
+                bytes,
+                expanded_bytes,
+                reference,
+                frame,
+            } => {
+                let reference =
+                    container::expand(&old.read_range(reference)?, MAX_EXPANDED_BYTES as usize);
+                let reference =
+                    reference.ok_or_else(|| damaged(patch, "a delta refers to no artefact"))?;
+                let expanded = delta::decode(&frame, &reference, expanded_bytes as usize)
+                    .map_err(unreadable)?;
+                let artefact =
+                    container::contract(&expanded).map_err(|cause| patch.error(cause))?;
+                if artefact.len() as u64 != bytes {
+                    return Err(
+                        damaged(patch, "it was made by a cook that compresses otherwise").into(),
+                    );
+                }
+                out.write_all(&artefact)?;
             }
         }
     }

@@ -11,14 +11,16 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
-use cookhouse_formats::container::Source;
+use cookhouse_formats::container::{self, Source};
 use cookhouse_formats::pack::PackFile;
 use cookhouse_formats::{ContentHash, FormatError};
 use cookhouse_outputs::Guard;
 use serde::Serialize;
 
 use super::delta;
-use super::format::{Header, Instruction, MAX_PIECE_BYTES, MAX_REFERENCE_BYTES};
+use super::format::{
+    Header, Instruction, MAX_EXPANDED_BYTES, MAX_PIECE_BYTES, MAX_REFERENCE_BYTES,
+};
 use super::input::{InputFile, split_range};
 use super::matching::{StoredArtefact, find_matches, stored_artefacts};
 use super::writer::PatchWriter;
@@ -130,11 +132,19 @@ impl<W: Write> Encoder<'_, W> {
             self.encode_gap(end..artefact.range.start)?;
             let earlier = earlier.unwrap_or_default();
             let asset = &artefact.assets[0];
-            if self.encode_range(&artefact.range, &earlier)? != asset.artefact.hash {
+            let is_unchanged = old_table.range_of(asset.artefact.hash).is_some();
+            let mut hash = None;
+            if !is_unchanged {
+                hash = self.encode_expanded(&artefact.range, &earlier)?;
+            }
+            if hash.is_none() {
+                hash = Some(self.encode_range(&artefact.range, &earlier)?);
+            }
+            if hash != Some(asset.artefact.hash) {
                 let cause = format!("`{}` does not match its hash", asset.name);
                 return Err(self.new.error(FormatError::Damaged(cause)).into());
             }
-            if old_table.range_of(asset.artefact.hash).is_some() {
+            if is_unchanged {
                 self.report.unchanged += 1;
             } else if earlier.is_empty() {
                 self.report.added += 1;
@@ -159,6 +169,40 @@ impl<W: Write> Encoder<'_, W> {
                 .push(copy.unwrap_or(Instruction::Insert(bytes)))?;
         }
         Ok(())
+    }
+
+    /// Encodes an artefact against its earlier version with both decompressed, because compression
+    /// spreads a small edit over a whole chunk. Returns its hash, or `None` if that is of no use.
+    fn encode_expanded(
+        &mut self,
+        whole: &Range<u64>,
+        earlier: &Range<u64>,
+    ) -> Result<Option<ContentHash>> {
+        let bytes = whole.end - whole.start;
+        if earlier.is_empty() || bytes.max(earlier.end - earlier.start) > MAX_EXPANDED_BYTES {
+            return Ok(None);
+        }
+        let artefact = self.new.read_range(whole.clone())?;
+        let expand = |artefact: &[u8]| container::expand(artefact, MAX_EXPANDED_BYTES as usize);
+        let Some((expanded, reference)) =
+            expand(&artefact).zip(expand(&self.old.read_range(earlier.clone())?))
+        else {
+            return Ok(None);
+        };
+        let frame = delta::encode(&expanded, &reference)?;
+        // A pack that another version of zstd has compressed would not come back byte for byte.
+        if frame.len() as u64 >= bytes.min(MAX_PIECE_BYTES)
+            || container::contract(&expanded)? != artefact
+        {
+            return Ok(None);
+        }
+        self.writer.push(Instruction::Recompress {
+            bytes,
+            expanded_bytes: expanded.len() as u64,
+            reference: earlier.clone(),
+            frame,
+        })?;
+        Ok(Some(ContentHash::of(&artefact)))
     }
 
     /// Encodes a range of the new file, and returns its hash. `earlier` is its earlier version in

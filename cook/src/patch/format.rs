@@ -23,6 +23,10 @@ pub(super) const MAX_PIECE_BYTES: u64 = 32 << 20;
 /// The most of the old file that one delta may refer to.
 pub(super) const MAX_REFERENCE_BYTES: u64 = 9 * MAX_PIECE_BYTES;
 
+/// An artefact is compared with its chunks decompressed if that gives at most this many bytes, as a
+/// texture of 8192×8192 does.
+pub(super) const MAX_EXPANDED_BYTES: u64 = 128 << 20;
+
 /// The largest frame of a delta. zstd expands incompressible data by far less than this allows.
 const MAX_FRAME_BYTES: u64 = MAX_PIECE_BYTES + (1 << 20);
 
@@ -81,6 +85,7 @@ impl Header {
 const COPY: u8 = 0;
 const INSERT: u8 = 1;
 const DELTA: u8 = 2;
+const RECOMPRESS: u8 = 3;
 
 /// One step of a patch, which gives the next bytes of the new file.
 pub(super) enum Instruction {
@@ -95,6 +100,14 @@ pub(super) enum Instruction {
         reference: Range<u64>,
         frame: Vec<u8>,
     },
+    /// Like [`Self::Delta`], but between two whole artefacts with their chunks decompressed. The
+    /// result is compressed again, which gives `bytes` bytes.
+    Recompress {
+        bytes: u64,
+        expanded_bytes: u64,
+        reference: Range<u64>,
+        frame: Vec<u8>,
+    },
 }
 
 impl Instruction {
@@ -103,7 +116,7 @@ impl Instruction {
         match self {
             Self::Copy(range) => range.end - range.start,
             Self::Insert(data) => data.len() as u64,
-            Self::Delta { bytes, .. } => *bytes,
+            Self::Delta { bytes, .. } | Self::Recompress { bytes, .. } => *bytes,
         }
     }
 
@@ -127,6 +140,18 @@ impl Instruction {
                 write_range(out, reference)?;
                 write_data(out, frame)
             }
+            Self::Recompress {
+                bytes,
+                expanded_bytes,
+                reference,
+                frame,
+            } => {
+                out.write_all(&[RECOMPRESS])?;
+                out.write_all(&bytes.to_le_bytes())?;
+                out.write_all(&expanded_bytes.to_le_bytes())?;
+                write_range(out, reference)?;
+                write_data(out, frame)
+            }
         }
     }
 
@@ -142,6 +167,12 @@ impl Instruction {
                 bytes: read_size(input, MAX_PIECE_BYTES)?,
                 reference: read_range(input, MAX_REFERENCE_BYTES, old_bytes)?,
                 frame: read_data(input, MAX_FRAME_BYTES)?,
+            }),
+            RECOMPRESS => Ok(Self::Recompress {
+                bytes: read_size(input, MAX_EXPANDED_BYTES)?,
+                expanded_bytes: read_size(input, MAX_EXPANDED_BYTES)?,
+                reference: read_range(input, MAX_EXPANDED_BYTES, old_bytes)?,
+                frame: read_data(input, MAX_PIECE_BYTES)?,
             }),
             _ => Err(io::Error::other("an instruction is of an unknown kind")),
         }

@@ -1,5 +1,7 @@
 //! The files that people write for the cook: scene files, project files and their JSON Schemas.
 
+mod budgets;
+mod custom_steps;
 mod pack_list;
 pub mod project_file;
 mod reference;

@@ -1,4 +1,5 @@
-//! Project files: the cook settings, raw files, exclusions, aliases and packs of a folder of art.
+//! Project files: the cook settings, targets, budgets, steps, raw files, exclusions, aliases and packs
+//! of a folder of art.
 //!
 //! `docs/guides/cooking.md` is the reference.
 
@@ -11,6 +12,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::WarningKind;
+use crate::budgets::{self, BudgetTable};
+pub use crate::budgets::{Budget, Measure};
+pub use crate::custom_steps::DeclaredStep;
+use crate::custom_steps::{self, StepTable};
 pub use crate::pack_list::DeclaredPack;
 use crate::pack_list::{self, PackTable};
 use crate::reference::Reference;
@@ -22,6 +27,22 @@ pub const NAME: &str = "cookhouse.toml";
 
 /// The newest project file version that this release reads. A file without `version` is version 1.
 pub const VERSION: u32 = 1;
+
+/// The targets that every project has, with their settings. A `[target.NAME]` of the same name adds
+/// to those.
+pub const BUILT_IN_TARGETS: [(&str, &[(&str, &str)]); 2] = [
+    (DEFAULT_TARGET, &[]),
+    (
+        "mobile",
+        &[("texture.family", "astc"), ("texture.max_size", "2048")],
+    ),
+];
+
+/// The target of a build that names none.
+pub const DEFAULT_TARGET: &str = "desktop";
+
+/// Cook settings, as keys and values, by the name of their target.
+pub type TargetSettings = BTreeMap<String, Vec<(String, String)>>;
 
 /// A checked project file. Its settings are valid keys and values for [`CookSettings`].
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +69,14 @@ pub struct ProjectFile {
     pub packs: Vec<DeclaredPack>,
     /// The pack for the assets that several of `packs` share, if the file names one.
     pub common_pack: Option<Reference>,
+    /// Each `[target.NAME]`.
+    pub targets: TargetSettings,
+    /// For each of `assets`, its settings for particular targets.
+    pub targets_by_asset: Vec<TargetSettings>,
+    /// The limits on what assets may cost.
+    pub budgets: Vec<Budget>,
+    /// The programs that sources are passed through.
+    pub steps: Vec<DeclaredStep>,
 }
 
 /// One entry of `[aliases]`. Both paths start at the project file's folder.
@@ -80,6 +109,13 @@ pub(crate) struct File {
     aliases: BTreeMap<Spanned<String>, String>,
     /// The packs that `cook packs` writes.
     pack: Vec<PackTable>,
+    /// Cook settings for each platform, by the name that `--target` takes.
+    #[schemars(with = "BTreeMap<String, CookSettingsSchema>")]
+    target: BTreeMap<String, SettingsTable>,
+    /// Limits on what assets may cost.
+    budget: Vec<Spanned<BudgetTable>>,
+    /// Programs that sources are passed through before they are cooked.
+    step: Vec<Spanned<StepTable>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -111,6 +147,10 @@ struct AssetTable {
     #[serde(default)]
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
+    /// Cook settings for those assets on particular targets. They override a target's caps.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, CookSettingsSchema>")]
+    target: BTreeMap<String, SettingsTable>,
 }
 
 fn warning_kinds(names: &[Spanned<String>], lines: &Lines) -> Result<Vec<WarningKind>, TextError> {
@@ -129,7 +169,15 @@ impl ProjectFile {
         let references = |paths: &[Spanned<String>]| {
             Vec::from_iter(paths.iter().map(|path| Reference::new(path, &lines)))
         };
+        let by_target =
+            |tables: BTreeMap<String, SettingsTable>| -> Result<TargetSettings, TextError> {
+                tables
+                    .into_iter()
+                    .map(|(name, table)| Ok((name, settings(table)?)))
+                    .collect()
+            };
         let mut project = Self {
+            targets: by_target(file.target)?,
             settings: settings(file.cook)?,
             extra_folders: references(&file.project.extra_folders),
             raw: references(&file.project.raw),
@@ -143,6 +191,13 @@ impl ProjectFile {
             project.waived_by_asset.push(waived);
             let pattern = Reference::new(&asset.path, &lines);
             project.assets.push((pattern, settings(asset.cook)?));
+            project.targets_by_asset.push(by_target(asset.target)?);
+        }
+        for budget in &file.budget {
+            project.budgets.push(budgets::check(budget, &lines)?);
+        }
+        for step in &file.step {
+            project.steps.push(custom_steps::check(step, &lines)?);
         }
         for (old, new) in file.aliases {
             project.aliases.push(Alias {

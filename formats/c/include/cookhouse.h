@@ -793,7 +793,7 @@ typedef struct CookhouseGroup {
    */
   uint32_t triangle_count;
   /**
-   * The number of vertices in its page.
+   * Its page has at most this many vertices.
    */
   uint32_t vertex_count;
   /**

@@ -33,7 +33,7 @@ pub struct CookhouseGroup {
     pub cluster_count: u32,
     /// The number of triangles in its page.
     pub triangle_count: u32,
-    /// The number of vertices in its page.
+    /// Its page has at most this many vertices.
     pub vertex_count: u32,
     /// The earlier groups that hold its simplification. They must be drawn whenever it is.
     pub parents: *const u32,

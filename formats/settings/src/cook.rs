@@ -32,6 +32,42 @@ choice! {
 }
 
 choice! {
+    /// The kind of block compression that the target's GPUs sample.
+    Family {
+        /// BC1 to BC7, which desktop GPUs have.
+        Bc = "bc",
+        /// ASTC, which phones have.
+        Astc = "astc",
+    }
+}
+
+choice! {
+    /// The texels in one ASTC block of 16 bytes.
+    AstcBlockSize {
+        /// 8×8 for a mask that is no cut-out, and 4×4 for every other role.
+        Auto = "auto",
+        /// 8 bits a texel.
+        B4x4 = "4x4",
+        /// 5.12 bits a texel.
+        B5x5 = "5x5",
+        /// 3.56 bits a texel.
+        B6x6 = "6x6",
+        /// 2 bits a texel.
+        B8x8 = "8x8",
+    }
+}
+
+choice! {
+    /// Which of a mesh's texture coordinates and colours are stored.
+    Attributes {
+        /// Those that its materials read, or that a scene may read.
+        Used = "used",
+        /// All that the source has.
+        All = "all",
+    }
+}
+
+choice! {
     /// The direction of a normal map's green channel.
     NormalConvention {
         /// The convention is guessed from the image's name and its slopes.
@@ -199,6 +235,13 @@ settings! {
             /// Keeps foliage from thinning out in the distance. When simplification drops or
             /// narrows leaves, blades or wires, the remaining ones grow to cover the same area.
             preserve_area: bool = true => Flag;
+            /// Caps a model's triangles, by leaving out its finest levels of detail. Its meshes share
+            /// the cap in proportion to their triangles. 0 sets no cap.
+            max_triangles: u32 = 0 => Count(0..=1_000_000_000);
+            /// Chooses which texture coordinates and vertex colours are stored. `used` leaves out
+            /// those that no material reads, and `all` keeps them for a program that has its own
+            /// use for them.
+            attributes: Attributes = Attributes::Used => Choice;
         }
         /// How materials are cooked.
         material: MaterialSettings {
@@ -259,6 +302,16 @@ settings! {
             /// image's role. `bc1` halves the size of colour textures, and falls back to BC3 for
             /// those with alpha.
             format: Compression = Compression::Auto => Choice;
+            /// Chooses between the block compression of desktop GPUs and that of phones. With `astc`,
+            /// each role gets its own kind of ASTC, and `bc1` and `bc3` count as `auto`.
+            family: Family = Family::Bc => Choice;
+            /// Chooses the texels in one ASTC block. Larger blocks take less memory, and lose more
+            /// detail. `auto` is `8x8` for a mask that is no cut-out, and otherwise `4x4`.
+            astc_block: AstcBlockSize = AstcBlockSize::Auto => Choice;
+            /// Trades quality for a smaller pack, by rate-distortion optimisation of BC4, BC5 and
+            /// BC7 blocks. It takes no mip below 39 dB. Above 0, an image of one colour also
+            /// becomes a single texel, and cooking is slower. `--release` makes 1 the default.
+            rdo: f32 = 0.0 => Number(0.0..=16.0);
             /// Chooses whether an image may be altered. `exact` keeps its texels and size
             /// unchanged, and `compressed` stores it as `texture.format` says. `auto` is `exact`
             /// for pixel art, palettes, and images that are tiny or sampled without filtering.
@@ -270,8 +323,8 @@ settings! {
             /// Heights are converted to a normal map. `auto` detects this from the image's pixels,
             /// and uses its file name only if they are inconclusive.
             bump: BumpMap = BumpMap::Auto => Choice;
-            /// Trades cooking time for quality when compressing to BC7 and BC6H. For BC1 and BC3,
-            /// only `best` makes a difference.
+            /// Trades cooking time for quality when compressing to BC7, BC6H and ASTC. For BC1
+            /// and BC3, only `best` makes a difference.
             preset: Preset = Preset::Default => Choice;
             /// Sets the maximum length of an image's longer side, in pixels. Larger images are
             /// scaled down.

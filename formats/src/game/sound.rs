@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
 use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
+use crate::compression::Codec;
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
@@ -63,7 +64,7 @@ impl Sound {
     pub fn write(rate: u32, channels: u8, samples: &[i16]) -> Vec<u8> {
         let chunks: Vec<_> = samples
             .chunks(Self::CHUNK_FRAMES * usize::from(channels))
-            .map(|chunk| encode_chunk(chunk, channels.into()))
+            .map(|chunk| Codec::STORED.compress(&encode_chunk(chunk, channels.into())))
             .collect();
         let frames = (samples.len() / usize::from(channels)) as u64;
         KIND.write(

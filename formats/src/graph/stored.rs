@@ -43,7 +43,7 @@ impl Step<u32> {
 impl Graph<u32> {
     /// Encodes the graph as an artefact.
     pub fn write(&self) -> Vec<u8> {
-        KIND.write(self, Vec::new())
+        KIND.head(self, 0)
     }
 
     /// Reads and validates a graph. Only known names pass, so it compiles to valid WGSL.

@@ -37,7 +37,7 @@ pub struct Group {
     pub clusters: u32,
     /// Triangles in the page.
     pub triangles: u32,
-    /// Vertices in the page, counted cluster by cluster.
+    /// The page has at most this many vertices, counted cluster by cluster.
     pub vertices: u32,
     /// Triangles in the group's simplification; 0 for a root.
     pub simplified_triangles: u32,

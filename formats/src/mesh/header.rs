@@ -10,13 +10,14 @@ use super::{
     MAX_GROUP_CLUSTERS, VertexFormat, hierarchy, page,
 };
 use crate::FormatError;
+use crate::compression::{Codec, Part};
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
 const KIND: Kind = Kind {
     name: "mesh",
     magic: *b"CKMS",
-    version: 2,
+    version: 3,
 };
 
 /// A cooked mesh's header.
@@ -69,6 +70,11 @@ pub struct MeshContents {
 impl Mesh {
     /// Encodes a mesh as an artefact.
     pub fn write(contents: MeshContents) -> Vec<u8> {
+        let pages: Vec<Part> = contents
+            .pages
+            .iter()
+            .map(|page| Codec::STORED.compress(page))
+            .collect();
         let header = Self {
             format: contents.format,
             bounds: contents.bounds,
@@ -77,10 +83,10 @@ impl Mesh {
             groups: contents.groups,
             parent_table: contents.parent_table,
             hierarchy: contents.hierarchy,
-            pages: Chunk::table(&contents.pages),
+            pages: Chunk::table(&pages),
             body: Body::default(),
         };
-        KIND.write(&header, contents.pages)
+        KIND.write(&header, pages)
     }
 
     /// Reads and checks the header.
@@ -127,11 +133,11 @@ impl Mesh {
     /// If the mesh has no such group.
     pub fn read_page(&self, source: &dyn Source, id: GroupId) -> Result<Vec<Cluster>, FormatError> {
         let group = &self.groups[id.index()];
-        let clusters = page::decode(
-            &self.body.chunk(source, &self.pages[id.index()])?,
-            &self.format,
-            group.clusters,
-        )?;
+        let bytes = self.body.chunk(source, &self.pages[id.index()])?;
+        let clusters = match self.body.version {
+            1 => page::released::decode(&bytes, &self.format, group.clusters)?,
+            _ => page::decode(&bytes, &self.format, group)?,
+        };
         let lanes = self.format.lanes();
         let triangles: usize = clusters.iter().map(|cluster| cluster.triangles.len()).sum();
         let vertices: usize = clusters
@@ -139,7 +145,7 @@ impl Mesh {
             .map(|cluster| cluster.lanes.len() / lanes)
             .sum();
         let counts_match =
-            triangles == group.triangles as usize && vertices == group.vertices as usize;
+            triangles == group.triangles as usize && vertices <= group.vertices as usize;
         require(counts_match, "a page's size differs from its group's")?;
         let has_valid_links = |cluster: &Cluster| {
             cluster.part < self.parts

@@ -9,13 +9,11 @@
 //! share one material. A lane is one integer component of a quantised vertex.
 
 mod cluster;
-mod connectivity;
 mod cut;
 mod density;
 mod group;
 mod header;
 mod hierarchy;
-mod low_bits;
 mod page;
 mod vertex;
 

@@ -58,9 +58,6 @@ pub struct VertexFormat {
     /// Whether position lanes may take up to 31 bits, as small detail in a large mesh needs.
     #[serde(default)]
     pub wide: bool,
-    /// Whether pages encode the low bits of position lanes separately. Version 1 pages do not.
-    #[serde(default)]
-    pub shifted: bool,
 }
 
 impl VertexFormat {
@@ -81,7 +78,7 @@ impl VertexFormat {
 
     /// Returns the largest encoded value of a normal's coordinate. The range is symmetric about 0,
     /// so the axes are exact.
-    fn normal_range(&self) -> f32 {
+    pub(super) fn normal_range(&self) -> f32 {
         ((1 << (self.normal_bits - 1)) - 1) as f32
     }
 
@@ -144,6 +141,7 @@ impl VertexFormat {
 
 /// Maps a direction to the square from -1 to 1. Cigolle and others, "A Survey of Efficient
 /// Representations for Independent Unit Vectors" (2014).
+#[inline]
 pub fn octahedral(direction: Vec3) -> Vec2 {
     let on_octahedron = direction / direction.abs().element_sum().max(f32::MIN_POSITIVE);
     if on_octahedron.z >= 0.0 {

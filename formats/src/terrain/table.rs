@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grid;
 use crate::FormatError;
+use crate::compression::{Codec, Part};
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
@@ -31,6 +32,10 @@ pub struct TerrainChunkTable {
 impl TerrainChunkTable {
     /// Encodes these chunks as an artefact.
     pub fn write(grid: Grid, heights: [f32; 2], chunks: Vec<Vec<u8>>) -> Vec<u8> {
+        let chunks: Vec<Part> = chunks
+            .into_iter()
+            .map(|chunk| Codec::PLAIN.compress(&chunk))
+            .collect();
         KIND.write(
             &Self {
                 grid,
@@ -62,12 +67,11 @@ impl TerrainChunkTable {
             .chunks
             .get(index)
             .ok_or(FormatError::Damaged("the terrain lacks a chunk".into()))?;
+        let bytes = self.body.chunk(source, chunk)?;
         require(
-            chunk.bytes.is_multiple_of(size_of::<T>() as u64),
+            bytes.len().is_multiple_of(size_of::<T>()),
             "a chunk ends within a row",
         )?;
-        Ok(bytemuck::pod_collect_to_vec(
-            &self.body.chunk(source, chunk)?,
-        ))
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }

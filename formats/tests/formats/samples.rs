@@ -26,7 +26,6 @@ pub(crate) const FORMAT: VertexFormat = VertexFormat {
     tangents: true,
     colors: true,
     wide: false,
-    shifted: true,
 };
 
 /// Any triangles among `vertices` vertices: degenerate, repeated and non-manifold ones too.

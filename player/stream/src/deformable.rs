@@ -153,7 +153,6 @@ fn vertex_format(mesh: &Deformable, [min, max]: [Vec3; 2]) -> VertexFormat {
         tangents: false,
         colors: !mesh.colors.is_empty(),
         wide: false,
-        shifted: false,
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Artefact;
-use cookhouse_formats::texture::Texture;
+use cookhouse_formats::texture::{AstcSupport, Texture, TextureShape};
 
 use crate::error::StreamError;
 use crate::residency::{Event, Heap, Residency, ResourceGraph, UploadBudget, Usage};
@@ -69,10 +69,9 @@ pub struct TextureStream {
 
 /// The first level of a texture's mip tail. The largest mip of a GPU texture must consist of whole
 /// blocks, so a mip can be evicted only if the next smaller mip consists of whole blocks too.
-fn first_tail_level(texture: &Texture) -> u32 {
-    let shape = texture.shape;
+fn first_tail_level(shape: TextureShape, mip_count: u32) -> u32 {
     let (block_side, _) = shape.format.block();
-    let last_level = texture.mips.len() as u32 - 1;
+    let last_level = mip_count - 1;
     for level in 0..last_level {
         let (width, height) = shape.mip_size(level);
         let (next_width, next_height) = shape.mip_size(level + 1);
@@ -86,24 +85,26 @@ fn first_tail_level(texture: &Texture) -> u32 {
 
 impl TextureStream {
     /// Reads the mip tails, which stay resident. All the mips together take at most `budget` bytes,
-    /// unless the tails alone need more.
+    /// unless the tails alone need more. ASTC is decoded, for a GPU that cannot sample it.
     pub fn new(textures: Arc<[(Texture, Artefact)]>, budget: u64) -> Result<Self, StreamError> {
-        Self::resume(textures, budget, |_| None)
+        Self::resume(textures, budget, AstcSupport::default(), |_| None)
     }
 
     /// Like [`Self::new`], for a caller that has some mips resident from an earlier stream.
     /// `first_resident_level` gives the largest such mip of a texture. Those are not read again, and as many
-    /// as fit are resident from the start.
+    /// as fit are resident from the start. Only the ASTC that `astc` lacks is decoded.
     pub fn resume(
         textures: Arc<[(Texture, Artefact)]>,
         budget: u64,
+        astc: AstcSupport,
         first_resident_level: impl Fn(usize) -> Option<u32>,
     ) -> Result<Self, StreamError> {
         let mut graph = ResourceGraph::default();
         let mut ranges = Vec::new();
         for (index, (texture, _)) in textures.iter().enumerate() {
-            let shape = texture.shape;
-            let tail = first_tail_level(texture)..texture.mips.len() as u32;
+            let shape = astc.sampled_shape(texture.shape);
+            let mip_count = texture.mips.len() as u32;
+            let tail = first_tail_level(shape, mip_count)..mip_count;
             let tail_bytes = tail.clone().map(|level| shape.mip_bytes(level)).sum();
             graph.push(tail_bytes, []);
             ranges.push(MipRange {
@@ -134,10 +135,9 @@ impl TextureStream {
         let read_mips = move |index: usize| {
             let range = &reader_ranges[index];
             let (texture, artefact) = &textures[range.texture];
-            let mips = range
-                .levels
-                .clone()
-                .map(|level| texture.read_mip(artefact, level));
+            let mips = range.levels.clone().map(|level| {
+                astc.sampled_mip(texture.shape, level, texture.read_mip(artefact, level)?)
+            });
             mips.collect::<Result<_, _>>()
                 .map_err(|cause| cause.in_file(artefact.path()))
         };

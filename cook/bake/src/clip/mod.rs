@@ -20,7 +20,7 @@ pub use roles::find_roles;
 /// The recipe of [`skeleton`], [`bake`] and [`bake_retargeted`].
 pub const RECIPE: Recipe = Recipe {
     name: "clip",
-    version: 3,
+    version: 4,
     tools: "",
 };
 

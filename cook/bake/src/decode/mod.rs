@@ -46,7 +46,7 @@ macro_rules! decoders {
 pub(crate) use decoders;
 
 /// The bytes that decoding and baking take for each pixel at their peak, roughly.
-pub(crate) const BYTES_PER_PIXEL: u64 = 20;
+pub(crate) const BYTES_PER_PIXEL: u64 = 12;
 
 /// JPEG spends at least a bit on each block of 64 pixels, so a file with more pixels than this for
 /// each byte is cut off.
@@ -122,12 +122,21 @@ pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
 
 /// Decodes an image to floats if the file stores linear values, and to integers otherwise.
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
-    match <[_; 1]>::try_from(decode_faces(bytes)?) {
+    only_face(decode_faces(bytes)?)
+}
+
+/// Refuses a cube map.
+pub(crate) fn only_face<T>(faces: Vec<T>) -> Result<T, BakeError> {
+    match <[_; 1]>::try_from(faces) {
         Ok([image]) => Ok(image),
         Err(_) => Err(image_error(
             "it is a cube map, which can only be an environment or an input itself",
         )),
     }
+}
+
+pub(crate) fn has_color_profile(bytes: &[u8]) -> bool {
+    icc_profile(bytes).is_some()
 }
 
 /// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile

@@ -15,7 +15,7 @@ use crate::{BakeError, Recipe};
 /// The recipe of [`bake`].
 pub const RECIPE: Recipe = Recipe {
     name: "font",
-    version: 1,
+    version: 2,
     tools: "ttf-parser 0.25.1",
 };
 

@@ -28,7 +28,7 @@ use cube::Cube;
 /// The recipe of [`environment`].
 pub const RECIPE: Recipe = Recipe {
     name: "environment",
-    version: 3,
+    version: 4,
     tools: decoders!(),
 };
 
@@ -39,11 +39,16 @@ const MAX_NITS: f32 = 1e12;
 /// lies at +X and whose right quarter lies at +Z. Float files are in nits; integer files are sRGB,
 /// with white at 1 nit.
 pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
-    let cube = match <[_; 1]>::try_from(decode_faces(file)?) {
+    Ok(environment_of_faces(decode_faces(file)?))
+}
+
+/// Like [`environment`], for a panorama or a cube map's six faces that are decoded already.
+pub fn environment_of_faces(faces: Vec<DynamicImage>) -> Vec<u8> {
+    let cube = match <[_; 1]>::try_from(faces) {
         Ok([panorama]) => from_panorama(panorama),
         Err(faces) => from_faces(faces),
     };
-    Ok(prefilter::prefilter(cube))
+    prefilter::prefilter(cube)
 }
 
 /// Returns each pixel's red, green and blue in nits. NaN and negative values become 0.

@@ -1,6 +1,7 @@
 //! A source mesh seen corner by corner, with missing normals and tangents generated.
 
 use std::cell::LazyCell;
+use std::sync::Mutex;
 
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
@@ -9,9 +10,11 @@ use meshopt::TangentOptions;
 use rayon::prelude::*;
 
 use super::hubs::Batches;
-use super::indexing::adapter;
+use super::indexing::{adapter, renumber};
 use super::params::MeshParams;
 use super::topology::Topology;
+
+const POINTS_PER_TASK: usize = 1 << 13;
 
 pub(super) struct Corners<'a> {
     source: &'a Mesh,
@@ -34,18 +37,65 @@ fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
             .any(|values| unit_vector(values).is_none())
 }
 
+/// The normals of the triangles with these corners.
+fn generate_normals(source: &Mesh, corners: &[u32], crease: f32) -> Vec<[f32; 3]> {
+    let mut indices: Vec<u32> = corners
+        .iter()
+        .map(|&corner| source.indices[corner as usize])
+        .collect();
+    let vertices = renumber(&mut indices);
+    let positions: Vec<_> = vertices
+        .iter()
+        .map(|&vertex| source.positions[vertex as usize])
+        .collect();
+    meshopt::generate_normals(Some(&indices), &adapter(&positions), crease, 0.0)
+}
+
+/// Generates a value for each corner, on every core. A value depends on the triangles round its
+/// point, so each task takes a range of points with all of their triangles.
+fn generate_by_points<T: Copy + Default + Send>(
+    topology: &Topology,
+    generate: impl Fn(&[u32]) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let task_of = |point: u32| point as usize / POINTS_PER_TASK;
+    let mut tasks = vec![Vec::new(); topology.points.len().div_ceil(POINTS_PER_TASK)];
+    for (triangle, points) in (0u32..).zip(topology.triangles()) {
+        for point in points {
+            let triangles = &mut tasks[task_of(point)];
+            if triangles.last() != Some(&triangle) {
+                triangles.push(triangle);
+            }
+        }
+    }
+    let indices = &topology.source.indices;
+    let values = Mutex::new(vec![T::default(); indices.len()]);
+    tasks
+        .into_par_iter()
+        .enumerate()
+        .with_max_len(1)
+        .for_each(|(task, triangles)| {
+            if triangles.is_empty() {
+                return;
+            }
+            let corners: Vec<u32> = triangles
+                .into_iter()
+                .flat_map(|triangle| 3 * triangle..3 * triangle + 3)
+                .collect();
+            let generated = generate(&corners);
+            let mut values = values.lock().expect("no task panics with the lock");
+            for (corner, value) in corners.into_iter().zip(generated) {
+                if task_of(topology.points[indices[corner as usize] as usize]) == task {
+                    values[corner as usize] = value;
+                }
+            }
+        });
+    values.into_inner().expect("no task panics with the lock")
+}
+
 /// Generates normals for a mesh with hubs, which are vertices that very many triangles share (see
 /// `hubs.rs`). The sectors of a hub that lie within the crease angle of their mean take that mean.
 fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32; 3]> {
-    let mut normals = batches.generate(|corners| {
-        let position = |&corner: &u32| source.positions[source.indices[corner as usize] as usize];
-        meshopt::generate_normals(
-            None,
-            &adapter(&Vec::from_iter(corners.iter().map(position))),
-            crease,
-            0.0,
-        )
-    });
+    let mut normals = batches.generate(|corners| generate_normals(source, corners, crease));
     for hub in batches.at_hubs.chunk_by(|a, b| a.0 == b.0) {
         let sum: Vec3 = hub
             .iter()
@@ -75,12 +125,9 @@ impl<'a> Corners<'a> {
             let crease = params.settings.crease_degrees.to_radians();
             corners.normals = match &*batches {
                 Some(batches) => normals_in_batches(source, batches, crease),
-                None => meshopt::generate_normals(
-                    Some(&source.indices),
-                    &adapter(&source.positions),
-                    crease,
-                    0.0,
-                ),
+                None => {
+                    generate_by_points(topology, |batch| generate_normals(source, batch, crease))
+                }
             };
         }
         let uvs = params
@@ -93,8 +140,9 @@ impl<'a> Corners<'a> {
                     Some(batches) => {
                         batches.generate(|batch| corners.generate_tangents(uvs, batch))
                     }
-                    None => corners
-                        .generate_tangents(uvs, &Vec::from_iter(0..source.indices.len() as u32)),
+                    None => {
+                        generate_by_points(topology, |batch| corners.generate_tangents(uvs, batch))
+                    }
                 };
             }
         }

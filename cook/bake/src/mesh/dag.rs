@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::bounds::{PARENT_MARGIN, enclose, join_boxes};
-use super::cluster::{Cluster, triangle_count};
+use super::clusters::{Cluster, triangle_count};
 use super::locks::Locks;
 use super::owners::PositionOwners;
 use super::partition::partition;

@@ -17,13 +17,13 @@ use super::params::MeshParams;
 use super::recipe::RECIPE;
 use super::topology::Topology;
 use super::wedges::{Wedge, split_wedges};
-use super::{chain, strands};
+use super::{cap, chain, strands};
 use crate::Recipe;
 
 /// The recipe of [`bake_deformable`].
 pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     name: "deformable mesh",
-    version: 7,
+    version: 8,
     tools: RECIPE.tools,
 };
 
@@ -53,13 +53,13 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     if corners.has_tangents {
         mesh.surface.tangents = vertices.iter().map(|vertex| vertex.tangent).collect();
     }
-    if !source.uvs[0].is_empty() {
+    if !source.uvs[0].is_empty() && !params.unread.uvs[0] {
         mesh.uvs = vertices.iter().map(|vertex| vertex.uvs[0]).collect();
     }
-    if !source.uvs[1].is_empty() {
+    if !source.uvs[1].is_empty() && !params.unread.uvs[1] {
         mesh.second_uvs = vertices.iter().map(|vertex| vertex.uvs[1]).collect();
     }
-    if !source.colors.is_empty() {
+    if !source.colors.is_empty() && !params.unread.colors {
         mesh.colors = vertices.iter().map(|vertex| vertex.color).collect();
     }
     mesh.parts.clone_from(&source.parts);
@@ -71,6 +71,9 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
         &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>(),
         &guards,
     );
+    if params.settings.max_triangles > 0 {
+        cap::cap_chain(&mut mesh, params.settings.max_triangles);
+    }
     mesh.write()
 }
 

@@ -12,12 +12,13 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::components;
 use super::guards::Layering;
 use super::locks::Locks;
-use super::overlap::{Prism, area_vector, box_around, search, tree_in_order};
+use super::overlap::{Prism, area_vector, box_around, tree_in_order};
 use super::patch::Patch;
 
 /// A simplified triangle replaces the input triangles that lie within `RANGE` times the error, and
@@ -227,7 +228,7 @@ fn compare(
             normal,
         );
         let mut tested = 0;
-        search(
+        BvhNode::search(
             &tree,
             [min - normal.abs() * range, max + normal.abs() * range],
             |item| {

@@ -14,7 +14,6 @@ use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
-use super::overlap::search;
 use super::sets::DisjointSets;
 
 /// Each link reaches this many of its radii beyond its box.
@@ -161,7 +160,7 @@ impl Links {
 /// Calls `visit` with each link whose reach touches a box, up to `MAX_SEARCH_HITS` of them.
 fn for_each_near(tree: &[BvhNode], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
     let mut tries = 0;
-    search(tree, bounds, |index| {
+    BvhNode::search(tree, bounds, |index| {
         visit(index);
         tries += 1;
         if tries < MAX_SEARCH_HITS {

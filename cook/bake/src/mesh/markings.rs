@@ -32,6 +32,9 @@ const MIN_LEVELNESS: f64 = 0.82;
 /// Triangles with this flatness lie in parallel planes, to within the rounding of their positions.
 const PLANAR: f64 = 1.0 - 1e-7;
 
+/// The slope of a larger mesh is estimated from about this many of its triangles.
+const SAMPLED_TRIANGLES: usize = 1 << 15;
+
 /// The shape of a model whose components are all open, roughly level sheets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SheetShape {
@@ -79,9 +82,15 @@ impl SheetShape {
 
 fn add_normals(normals: &mut NormalTensor, mesh: &Mesh, to_model: &DAffine3) {
     let matrix = to_model.matrix3.as_mat3();
-    for triangle in mesh.indices.as_chunks::<3>().0 {
+    let triangles = mesh.indices.as_chunks::<3>().0;
+    // An odd stride does not fall in step with the pairs of triangles that quads make.
+    let stride = (triangles.len() / SAMPLED_TRIANGLES) | 1;
+    for triangle in triangles.iter().step_by(stride) {
         let corners = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
-        normals.add_triangle(corners.map(|corner| matrix * (corner - corners[0])));
+        // Each sample is enlarged to the area of all the triangles that it stands for.
+        normals.add_triangle(
+            corners.map(|corner| matrix * (corner - corners[0]) * (stride as f32).sqrt()),
+        );
     }
 }
 

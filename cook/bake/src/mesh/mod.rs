@@ -22,11 +22,14 @@
 //! - A *guard* restricts simplification at a shared border, at an *overlay* (a marking or a label
 //!   that lies on another surface, its *base*), or on a *strand* (a wire or a railing).
 
+mod bisect;
 mod borders;
 mod bounds;
+mod cap;
 mod chain;
 mod charts;
-mod cluster;
+mod clustering;
+mod clusters;
 mod components;
 mod contacts;
 mod corners;
@@ -70,7 +73,7 @@ use crate::BakeError;
 pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 pub use markings::SheetShape;
-pub use params::MeshParams;
+pub use params::{MeshParams, UnreadAttributes};
 pub use recipe::RECIPE;
 pub use stats::{BakeStats, Counter};
 
@@ -87,12 +90,16 @@ pub fn bake(source: Mesh, params: &MeshParams) -> Result<Vec<u8>, BakeError> {
 
 /// Builds the artefact as [`bake`] does, and also says how much work that was.
 pub fn bake_with_stats(
-    source: Mesh,
+    mut source: Mesh,
     params: &MeshParams,
 ) -> Result<(Vec<u8>, BakeStats), BakeError> {
+    params.unread.remove_from(&mut source);
     let (mut vertices, triangles) = weld::weld(source, params)?;
-    let clusters = cluster::cluster_mesh(&vertices, triangles);
-    let groups = dag::build(&mut vertices, clusters, params.settings.preserve_area);
+    let clusters = clustering::cluster_mesh(&vertices, triangles);
+    let mut groups = dag::build(&mut vertices, clusters, params.settings.preserve_area);
+    if params.settings.max_triangles > 0 {
+        groups = cap::cap_groups(groups, params.settings.max_triangles);
+    }
     vertices.tighten_grid();
     Ok((write::write(&vertices, groups), vertices.stats))
 }

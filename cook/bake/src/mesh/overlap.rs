@@ -1,7 +1,5 @@
 //! Box searches and clipping, which find the triangles that lie over each other.
 
-use std::ops::ControlFlow;
-
 use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
@@ -13,31 +11,6 @@ pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
 /// The box around a triangle, with `margin` on every side.
 pub(super) fn box_around([a, b, c]: [Vec3; 3], margin: f32) -> [Vec3; 2] {
     [a.min(b).min(c) - margin, a.max(b).max(c) + margin]
-}
-
-/// Calls `visit` with the item of each leaf of `tree` that touches a box, until it breaks.
-pub(super) fn search(
-    tree: &[BvhNode],
-    [min, max]: [Vec3; 2],
-    mut visit: impl FnMut(usize) -> ControlFlow<()>,
-) {
-    let mut node = 0;
-    while let Some(branch) = tree.get(node) {
-        let touches = branch.min.x <= max.x
-            && branch.max.x >= min.x
-            && branch.min.y <= max.y
-            && branch.max.y >= min.y
-            && branch.min.z <= max.z
-            && branch.max.z >= min.z;
-        if !touches {
-            node = branch.skip as usize;
-            continue;
-        }
-        if branch.item != BvhNode::INNER && visit(branch.item as usize).is_break() {
-            return;
-        }
-        node += 1;
-    }
 }
 
 /// Builds a tree by halving the list of `boxes` again and again, without sorting it. It is quick to

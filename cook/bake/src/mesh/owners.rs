@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::cluster::Cluster;
+use super::clusters::Cluster;
 use super::vertices::WeldedMesh;
 
 const SHARED: u32 = u32::MAX;

@@ -15,7 +15,7 @@ use glam::Vec3;
 
 use super::borders::Border;
 use super::deviation::distance_to_triangle;
-use super::overlap::{box_around, search};
+use super::overlap::box_around;
 use super::topology::Topology;
 
 /// A panel has less than this fraction of its mesh's area. The stacked surfaces of a tile of ground
@@ -119,7 +119,7 @@ fn test_probes(topology: &Topology, probes: &mut [Probe]) {
         }
         let corners = topology.corners(triangle);
         let mut hits = 0;
-        search(&tree, box_around(corners, 0.0), |index| {
+        BvhNode::search(&tree, box_around(corners, 0.0), |index| {
             let probe = &mut probes[index];
             if !probe.is_covered && probe.component != component {
                 probe.is_covered = distance_to_triangle(probe.center, corners) <= probe.radius;

@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
 use super::bounds::join_boxes;
-use super::cluster::{Cluster, triangle_count};
+use super::clusters::{Cluster, triangle_count};
 use super::indexing::{adapter, renumber};
 use super::vertices::WeldedMesh;
 

@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 
-use super::cluster::{Cluster, cluster_patch};
+use super::clustering::cluster_patch;
+use super::clusters::Cluster;
 use super::guards::{Guard, Layering};
 use super::locks::Locks;
 use super::patch::Patch;

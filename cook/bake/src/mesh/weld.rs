@@ -316,7 +316,6 @@ fn choose_format(source: &Mesh, grid: &Grid, tangents: bool, params: &MeshParams
         colors: source.colors.iter().any(|color| *color != [1.0; 4]),
         // Lanes may be wide while the mesh is baked. `tighten_grid` decides whether they stay so.
         wide: true,
-        shifted: true,
     }
 }
 

@@ -5,7 +5,7 @@ use cookhouse_formats::mesh::{
 };
 use rayon::prelude::*;
 
-use super::cluster::{Cluster, triangle_count};
+use super::clusters::{Cluster, triangle_count};
 use super::dag::Group;
 use super::hierarchy;
 use super::vertices::WeldedMesh;

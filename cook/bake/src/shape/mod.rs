@@ -26,7 +26,7 @@ use soup::{SoupBuilder, bounds};
 /// The recipe of [`bake`]. Jolt restores only what the same version saved with the same features.
 pub const RECIPE: Recipe = Recipe {
     name: "shape",
-    version: 2,
+    version: 3,
     tools: "oxijolt 1.5.0+jolt-5.6.0, cross-platform-deterministic, debug-renderer",
 };
 

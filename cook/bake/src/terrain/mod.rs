@@ -59,27 +59,27 @@ impl Step {
         match self {
             Self::Map(..) | Self::Generate(..) => Recipe {
                 name: "terrain fields",
-                version: 3,
+                version: 4,
                 tools: decoders!(),
             },
             Self::Tiles(..) => Recipe {
                 name: "terrain tiles",
-                version: 2,
+                version: 3,
                 tools: decoders!(),
             },
             Self::Heightfields(_) => Recipe {
                 name: "heightfields",
-                version: 1,
+                version: 2,
                 ..crate::shape::RECIPE
             },
             Self::Scatter(..) => Recipe {
                 name: "scatter",
-                version: 1,
+                version: 2,
                 tools: "",
             },
             Self::Bed(..) | Self::GeneratedBed(..) => Recipe {
                 name: "sea bed",
-                version: 1,
+                version: 2,
                 tools: "",
             },
         }

@@ -63,8 +63,8 @@ pub(super) fn decide(
 
 /// The normals of an image's brightness, by central differences, with green pointing up. The image
 /// repeats.
-pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
-    let heights = image.into_luma16();
+pub(super) fn normals_of_heights(image: &DynamicImage) -> DynamicImage {
+    let heights = image.to_luma16();
     let (width, height) = heights.dimensions();
     let height_at =
         |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 65_535.0;

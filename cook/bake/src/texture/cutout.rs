@@ -8,8 +8,8 @@ use cookhouse_math::hash::mix32;
 use rayon::prelude::*;
 
 use super::params::Usage;
-use super::resample::FloatImage;
-use super::texels::QuantizedImage;
+use super::resample::RowSource;
+use super::texels::{QuantizedImage, convert};
 
 /// Values keep this far from the cutoff, so that block compression seldom moves one across it.
 const MARGIN: u8 = 10;
@@ -24,51 +24,43 @@ pub(super) struct Cutout {
 }
 
 impl Cutout {
-    /// Measures the source's coverage. Returns `None` if the image has no opacity.
-    pub(super) fn of(source: &QuantizedImage, cutoff: u8) -> Option<Self> {
+    /// Measures the source's coverage. Returns `None` if the image has no opacity. Coverage is
+    /// kept by rewriting 8-bit values, so a source with more bits loses them.
+    pub(super) fn of(source: &mut QuantizedImage, cutoff: u8) -> Option<Self> {
         let channel = match source.usage {
             Usage::Color { alpha: true } => 3,
             Usage::Mask(_) => 0,
             _ => return None,
         };
-        let drawn = source
-            .pixels
-            .par_iter()
-            .filter(|pixel| pixel[channel] >= cutoff)
-            .count();
+        let texels = source.bytes_mut().par_chunks_exact(channel + 1);
+        let drawn = texels.filter(|texel| texel[channel] >= cutoff).count();
         Some(Self {
             cutoff,
             channel,
-            coverage: drawn as f64 / source.pixels.len() as f64,
+            coverage: drawn as f64 / source.texel_count() as f64,
         })
     }
 
     /// Rewrites the opacity in `quantized`, which was made from `linear`.
-    pub(super) fn preserve_coverage(&self, linear: &FloatImage, quantized: &mut QuantizedImage) {
+    pub(super) fn preserve_coverage(&self, linear: &dyn RowSource, quantized: &mut QuantizedImage) {
         // Adding 0 turns a negative zero, whose bits would sort last, into a positive one.
-        let opacity = |index: usize| linear.pixels[index][self.channel].clamp(0.0, 1.0) + 0.0;
-        // Positive floats sort as their bits do. The low bits hold a permutation of the index,
-        // which scatters the order of equal texels.
-        let rank = |index: usize| {
-            u64::from(opacity(index).to_bits()) << 32 | u64::from(mix32(index as u32))
-        };
-        let count = linear.pixels.len();
+        let opacities = convert(linear, |pixel| [pixel[self.channel].clamp(0.0, 1.0) + 0.0]);
+        let opacity = |index: usize| opacities[index];
+        // Positive floats sort as their bits do. A permutation of the index then scatters the order
+        // of equal texels.
+        let rank = |index: usize| (opacity(index).to_bits(), mix32(index as u32));
+        let count = opacities.len();
         let hidden = count - (self.coverage * count as f64).round() as usize;
-        let mut ranks: Vec<u64> = (0..count).into_par_iter().map(rank).collect();
-        let min_drawn_rank = if hidden < count {
-            *ranks.select_nth_unstable(hidden).1
-        } else {
-            u64::MAX
-        };
-        let threshold_opacity = f32::from_bits((min_drawn_rank >> 32) as u32);
+        let min_drawn_rank = nth_rank(count, hidden, rank);
+        let threshold_opacity = f32::from_bits(min_drawn_rank.0);
         let scale = if hidden > 0 && threshold_opacity > 0.0 {
             f32::from(self.cutoff) / threshold_opacity
         } else {
             255.0
         };
         quantized
-            .pixels
-            .par_iter_mut()
+            .bytes_mut()
+            .par_chunks_exact_mut(self.channel + 1)
             .enumerate()
             .for_each(|(index, pixel)| {
                 // Wholly opaque texels stay so, even when `scale` lowers the opacity of the others.
@@ -86,6 +78,27 @@ impl Cutout {
     }
 }
 
+/// The rank that `below` of `count` texels lie below. Its two halves are found one after the other,
+/// which takes half the memory.
+fn nth_rank(count: usize, below: usize, rank: impl Fn(usize) -> (u32, u32) + Sync) -> (u32, u32) {
+    if below == count {
+        return (u32::MAX, u32::MAX);
+    }
+    let mut halves: Vec<u32> = (0..count)
+        .into_par_iter()
+        .map(|index| rank(index).0)
+        .collect();
+    let (lower, &mut high_half, _) = halves.select_nth_unstable(below);
+    let ties_below = lower.iter().filter(|&&half| half == high_half).count();
+    halves.clear();
+    for (high, low) in (0..count).map(rank) {
+        if high == high_half {
+            halves.push(low);
+        }
+    }
+    (high_half, *halves.select_nth_unstable(ties_below).1)
+}
+
 /// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge
 /// then mixes in the leaf's own colour, and not the arbitrary colour that the paint program left
 /// there.
@@ -96,11 +109,14 @@ pub(super) fn dilate_color(levels: &mut [QuantizedImage]) {
         };
         let (width, height) = fine.size;
         let (columns, rows) = coarse.size;
-        fine.pixels
+        let coarse = coarse.bytes_mut().as_chunks::<4>().0;
+        fine.bytes_mut()
+            .as_chunks_mut::<4>()
+            .0
             .par_chunks_mut(width as usize)
             .enumerate()
             .for_each(|(y, row)| {
-                let coarse_row = &coarse.pixels[(y as u32 * rows / height * columns) as usize..];
+                let coarse_row = &coarse[(y as u32 * rows / height * columns) as usize..];
                 for (x, pixel) in (0..).zip(row).filter(|(_, pixel)| pixel[3] == 0) {
                     pixel[..3].copy_from_slice(&coarse_row[(x * columns / width) as usize][..3]);
                 }

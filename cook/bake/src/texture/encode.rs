@@ -1,60 +1,117 @@
 //! Block compression, in bands that all cores share.
 
 use bytemuck::{Pod, bytes_of};
-use cookhouse_formats::texture::TextureFormat;
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
 use cookhouse_settings::Preset;
 use half::f16;
-use intel_tex_2::{RgbaSurface, Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
+use intel_tex_2::{RgbaSurface, bc1, bc3, bc6h};
 use rayon::prelude::*;
 
-use super::params::Usage;
+use super::astc::AstcEncoder;
+use super::blocks;
+use super::params::Encoding;
 use super::resample::Size;
 use super::texels::QuantizedImage;
 
-/// Pixel rows in one task. Blocks are encoded independently, so the split does not affect the
-/// output.
-const BAND_ROWS: u32 = 16;
+/// The rows of blocks in one task. Blocks are encoded independently, so the split does not affect
+/// the output.
+const BAND_BLOCKS: u32 = 4;
 
-/// Encodes each level as blocks, row after row.
-pub(super) fn integer_levels(
-    levels: &[QuantizedImage],
-    format: TextureFormat,
-    preset: Preset,
-) -> Vec<Vec<u8>> {
-    let encode = |level: &QuantizedImage| {
-        let size = level.size;
-        let pixels = level.pixels.as_slice();
-        let settings = bc7_settings(level.usage == Usage::Color { alpha: true }, preset);
-        if let (Some(pixels_16), TextureFormat::Bc4 | TextureFormat::Bc5) =
-            (&level.pixels_16, format)
-        {
-            return compress_in_bands(size, pixels_16, |band| compress_16_bit(format, band));
-        }
-        match (format, preset) {
-            (TextureFormat::Bc1Srgb, Preset::Best) => compress_in_bands(size, pixels, |band| {
-                cluster_fit(texpresso::Format::Bc1, band)
-            }),
-            (TextureFormat::Bc3Srgb, Preset::Best) => compress_in_bands(size, pixels, |band| {
-                cluster_fit(texpresso::Format::Bc3, band)
-            }),
-            (TextureFormat::Bc1Srgb, _) => compress_in_bands(size, pixels, bc1::compress_blocks),
-            (TextureFormat::Bc3Srgb, _) => compress_in_bands(size, pixels, bc3::compress_blocks),
-            (TextureFormat::Bc4, _) => compress_in_bands(size, pixels, bc4::compress_blocks),
-            (TextureFormat::Bc5, _) => compress_in_bands(size, pixels, bc5::compress_blocks),
-            (TextureFormat::Bc7Srgb, _) => {
-                compress_in_bands(size, pixels, |band| bc7::compress_blocks(&settings, band))
-            }
-            _ => pixels
-                .iter()
-                .flat_map(|pixel| &pixel[..format.block().1 as usize])
-                .copied()
-                .collect(),
-        }
-    };
-    levels.par_iter().with_max_len(1).map(encode).collect()
+/// The levels of zstd for speed and for size. Those between them gain little on blocks.
+const QUICK_ZSTD_LEVEL: u8 = 1;
+const SMALL_ZSTD_LEVEL: u8 = 16;
+
+/// An encoded texture that has not been compressed and serialised yet.
+pub(super) struct Baked {
+    pub(super) shape: TextureShape,
+    pub(super) mips: Vec<Vec<u8>>,
+    /// The artefact of a texture that is used along with this one.
+    pub(super) companion: Option<Vec<u8>>,
+    pub(super) guesses: Vec<TextureGuess>,
 }
 
-/// Encodes levels of half floats as [`integer_levels`] does for integer levels.
+impl Baked {
+    pub(super) fn new(shape: TextureShape, mips: Vec<Vec<u8>>) -> Self {
+        Self {
+            shape,
+            mips,
+            companion: None,
+            guesses: Vec::new(),
+        }
+    }
+
+    /// Encodes each level as blocks of the shape's format, row after row.
+    pub(super) fn of_levels(
+        shape: TextureShape,
+        levels: Vec<QuantizedImage>,
+        encoding: Encoding,
+    ) -> Self {
+        let astc = astc_encoder(shape.format, encoding.preset);
+        let encode = |mut level: QuantizedImage| {
+            let in_bands = |compress: &(dyn Fn(&RgbaSurface) -> Vec<u8> + Sync)| {
+                compress_in_bands(
+                    level.size,
+                    shape.format,
+                    |texel| level.rgba(texel),
+                    compress,
+                )
+            };
+            if let Some(astc) = &astc {
+                return in_bands(&|band| astc.encode(band));
+            }
+            match (shape.format, encoding.preset) {
+                (TextureFormat::Bc1Srgb, Preset::Best) => {
+                    in_bands(&|band| cluster_fit(texpresso::Format::Bc1, band))
+                }
+                (TextureFormat::Bc3Srgb, Preset::Best) => {
+                    in_bands(&|band| cluster_fit(texpresso::Format::Bc3, band))
+                }
+                (TextureFormat::Bc1Srgb, _) => in_bands(&bc1::compress_blocks),
+                (TextureFormat::Bc3Srgb, _) => in_bands(&bc3::compress_blocks),
+                (TextureFormat::Rgba8Srgb, _) => level.all_rgba().flatten().collect(),
+                (TextureFormat::R8 | TextureFormat::Rg8, _) => level.bytes_mut().to_vec(),
+                _ => blocks::encode(&level, encoding),
+            }
+        };
+        Self::new(
+            shape,
+            levels.into_par_iter().with_max_len(1).map(encode).collect(),
+        )
+    }
+
+    /// Compresses the mips, and returns the artefact.
+    pub(super) fn write(self, encoding: Encoding) -> Vec<u8> {
+        let zstd_level = if encoding.favours_size() {
+            SMALL_ZSTD_LEVEL
+        } else {
+            QUICK_ZSTD_LEVEL
+        };
+        let compress = |(level, mip): (usize, Vec<u8>)| {
+            let codec = self.shape.codec(level as u32, zstd_level);
+            let slices: Vec<&[u8]> = codec.slices(&mip).collect();
+            let compressed = slices
+                .into_par_iter()
+                .map(|slice| codec.compress_slice(slice));
+            codec.join(&mip, compressed.collect())
+        };
+        let mips = self
+            .mips
+            .into_par_iter()
+            .enumerate()
+            .with_max_len(1)
+            .map(compress);
+        Texture::write_compressed(self.shape, mips.collect(), self.companion, self.guesses)
+    }
+}
+
+fn astc_encoder(format: TextureFormat, preset: Preset) -> Option<AstcEncoder> {
+    match format {
+        TextureFormat::Astc(role, block) => Some(AstcEncoder::new(role, block, preset)),
+        _ => None,
+    }
+}
+
+/// Encodes levels of half floats as [`Baked::of_levels`] does for integer levels.
 pub(super) fn half_float_levels(
     levels: &[(Size, Vec<[f16; 4]>)],
     format: TextureFormat,
@@ -65,41 +122,18 @@ pub(super) fn half_float_levels(
         Preset::Best => bc6h::very_slow_settings(),
         _ => bc6h::basic_settings(),
     };
-    let encode = |(size, pixels): &(Size, Vec<[f16; 4]>)| match format {
-        TextureFormat::Bc6h => {
-            compress_in_bands(*size, pixels, |band| bc6h::compress_blocks(&settings, band))
+    let astc = astc_encoder(format, preset);
+    let encode = |(size, pixels): &(Size, Vec<[f16; 4]>)| {
+        let pixel = |texel: usize| pixels[texel];
+        match (&astc, format) {
+            (Some(astc), _) => compress_in_bands(*size, format, pixel, &|band| astc.encode(band)),
+            (_, TextureFormat::Bc6h) => compress_in_bands(*size, format, pixel, &|band| {
+                bc6h::compress_blocks(&settings, band)
+            }),
+            _ => bytemuck::cast_slice(pixels).to_vec(),
         }
-        _ => bytemuck::cast_slice(pixels).to_vec(),
     };
     levels.par_iter().with_max_len(1).map(encode).collect()
-}
-
-fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
-    match (alpha, preset) {
-        (false, Preset::Fast) => bc7::opaque_ultra_fast_settings(),
-        (true, Preset::Fast) => bc7::alpha_ultra_fast_settings(),
-        (false, Preset::Best) => bc7::opaque_slow_settings(),
-        (true, Preset::Best) => bc7::alpha_slow_settings(),
-        (false, _) => bc7::opaque_fast_settings(),
-        (true, _) => bc7::alpha_fast_settings(),
-    }
-}
-
-/// BC4 or BC5 from 16-bit values. A block's values lie between its 8-bit endpoints, so gentle
-/// slopes keep more than 8 bits.
-fn compress_16_bit(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
-    let format = if format == TextureFormat::Bc4 {
-        dds::Format::BC4_UNORM
-    } else {
-        dds::Format::BC5_UNORM
-    };
-    let size = dds::Size::new(surface.width, surface.height);
-    let view = dds::ImageView::new(surface.data, size, dds::ColorFormat::RGBA_U16)
-        .expect("the sizes agree");
-    let mut blocks = Vec::new();
-    dds::encode(&mut blocks, view, format, None, &Default::default())
-        .expect("the library encodes both formats");
-    blocks
 }
 
 fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
@@ -114,34 +148,36 @@ fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
     blocks
 }
 
-/// Hands `compress` the first `N` channels of each band, with edge pixels repeated to fill whole
-/// blocks.
-fn compress_in_bands<T: Pod + Sync, const N: usize>(
+/// Hands `compress` each band of an image, with edge pixels repeated to fill whole blocks.
+fn compress_in_bands<T: Pod>(
     size: Size,
-    pixels: &[[T; 4]],
-    compress: impl Fn(&Surface<N>) -> Vec<u8> + Sync,
+    format: TextureFormat,
+    pixel: impl Fn(usize) -> [T; 4] + Sync,
+    compress: &(dyn Fn(&RgbaSurface) -> Vec<u8> + Sync),
 ) -> Vec<u8> {
     let (columns, rows) = size;
-    let pixel_bytes = N * size_of::<T>();
+    let (side, _) = format.block();
+    let band_rows = BAND_BLOCKS * side;
+    let pixel_bytes = size_of::<[T; 4]>();
     let band = |index: u32| {
-        let top = index * BAND_ROWS;
-        let width = columns.next_multiple_of(4);
-        let height = (rows - top).min(BAND_ROWS).next_multiple_of(4);
+        let top = index * band_rows;
+        let width = columns.next_multiple_of(side);
+        let height = (rows - top).min(band_rows).next_multiple_of(side);
         let mut data = Vec::with_capacity((width * height) as usize * pixel_bytes);
         for y in top..top + height {
-            let row = &pixels[y.min(rows - 1) as usize * columns as usize..];
+            let row = y.min(rows - 1) as usize * columns as usize;
             for x in 0..width {
-                data.extend_from_slice(&bytes_of(&row[x.min(columns - 1) as usize])[..pixel_bytes])
+                data.extend_from_slice(bytes_of(&pixel(row + x.min(columns - 1) as usize)));
             }
         }
-        compress(&Surface {
+        compress(&RgbaSurface {
             data: &data,
             width,
             height,
             stride: width * pixel_bytes as u32,
         })
     };
-    (0..rows.div_ceil(BAND_ROWS))
+    (0..rows.div_ceil(band_rows))
         .into_par_iter()
         .with_max_len(1)
         .map(band)

@@ -53,7 +53,7 @@ impl Exactness {
         if texels > LARGE_TEXELS || !matches!(source.usage, Usage::Color { .. }) {
             return None;
         }
-        let is_art = match count_colors(&source.pixels) {
+        let is_art = match count_colors(source) {
             0 => false,
             colors if colors > PALETTE_COLORS => false,
             _ if texels <= SMALL_TEXELS => true,
@@ -70,7 +70,7 @@ impl Exactness {
     /// Guesses whether an image is pixel art, whose edges must stay hard when it is enlarged. A
     /// small image can also be a soft shadow or a gradient, which must stay smooth.
     pub(super) fn from_hard_edges(source: &QuantizedImage) -> Option<Self> {
-        let colors = count_colors(&source.pixels);
+        let colors = count_colors(source);
         let is_art = colors <= FEW_COLORS
             || colors <= PALETTE_COLORS && Runs::count(source).are_mostly_hard(1);
         is_art.then_some(Self {
@@ -89,10 +89,14 @@ fn texel_count(size: Size) -> u64 {
 }
 
 /// Counts the colours, stopping at one more than a palette holds. Clear texels have no colour.
-fn count_colors(pixels: &[[u8; 4]]) -> usize {
+fn count_colors(source: &QuantizedImage) -> usize {
     let mut seen = HashSet::new();
-    for run in pixels.chunk_by(|a, b| a == b).filter(|run| run[0][3] > 0) {
-        seen.insert(run[0]);
+    let mut previous = [0; 4];
+    for texel in source.all_rgba() {
+        if std::mem::replace(&mut previous, texel) == texel || texel[3] == 0 {
+            continue;
+        }
+        seen.insert(texel);
         if seen.len() > PALETTE_COLORS {
             break;
         }
@@ -116,7 +120,8 @@ impl Runs {
 
     fn count(source: &QuantizedImage) -> Self {
         let mut counts = Self::default();
-        for row in source.pixels.chunks(source.size.0 as usize) {
+        let texels: Vec<[u8; 4]> = source.all_rgba().collect();
+        for row in texels.chunks(source.size.0 as usize) {
             let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
             for [before, run, after] in runs.array_windows() {
                 let channels = || {
@@ -138,7 +143,7 @@ impl Runs {
 
 /// Whether `blocks` of BC7 decode exactly to the texels of `source`.
 pub(super) fn survives_bc7(source: &QuantizedImage, mut blocks: &[u8]) -> bool {
-    let mut decoded = vec![[0_u8; 4]; source.pixels.len()];
+    let mut decoded = vec![[0_u8; 4]; source.texel_count()];
     let size = dds::Size::new(source.size.0, source.size.1);
     let view = dds::ImageViewMut::new(decoded.as_flattened_mut(), size, dds::ColorFormat::RGBA_U8);
     dds::decode(
@@ -150,14 +155,13 @@ pub(super) fn survives_bc7(source: &QuantizedImage, mut blocks: &[u8]) -> bool {
     .expect("the blocks are whole");
     // A clear texel's colour does not show, and nor does the alpha of an opaque image.
     let has_alpha = source.usage == Usage::Color { alpha: true };
-    let shown = |texel: &[u8; 4]| match texel[3] {
+    let shown = |texel: [u8; 4]| match texel[3] {
         _ if !has_alpha => [texel[0], texel[1], texel[2], 255],
         0 => [0; 4],
-        _ => *texel,
+        _ => texel,
     };
     source
-        .pixels
-        .iter()
+        .all_rgba()
         .map(shown)
-        .eq(decoded.iter().map(shown))
+        .eq(decoded.into_iter().map(shown))
 }

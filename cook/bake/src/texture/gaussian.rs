@@ -6,12 +6,11 @@
 //! variance that the mip has lost (Deliot and Heitz, 2019).
 
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
-use cookhouse_settings::Preset;
 use glam::Vec4;
 use half::f16;
 
-use super::encode;
-use super::params::Usage;
+use super::encode::Baked;
+use super::params::{Encoding, Usage};
 use super::resample::{FloatImage, UpscaleFilter, resample};
 use super::texels::QuantizedImage;
 
@@ -90,17 +89,17 @@ fn inverse_entry(column: u32, lost_variance: f32, sorted: &[f32], quantiles: &[f
 
 fn quantize(image: &FloatImage) -> QuantizedImage {
     let codes = |pixel: &Vec4| pixel.to_array().map(|value| (value * 255.0 + 0.5) as u8);
-    QuantizedImage {
-        size: image.size,
-        usage: Usage::Color { alpha: true },
-        pixels: image.pixels.iter().map(codes).collect(),
-        pixels_16: None,
-    }
+    QuantizedImage::from_rgba(
+        image.size,
+        Usage::Color { alpha: true },
+        image.pixels.iter().map(codes),
+    )
 }
 
 /// Builds the Gaussian texture from linear colour and height, with the inverse table embedded as
 /// its companion texture.
-pub(super) fn bake(mut level: FloatImage, side: u32, preset: Preset) -> Vec<u8> {
+pub(super) fn bake(mut level: FloatImage, shape: TextureShape, encoding: Encoding) -> Baked {
+    let side = shape.width;
     if level.size != (side, side) {
         level = resample(&level, (side, side), UpscaleFilter::Lanczos);
     }
@@ -108,12 +107,6 @@ pub(super) fn bake(mut level: FloatImage, side: u32, preset: Preset) -> Vec<u8> 
         .map(|step| quantile((step as f32 + 0.5) / (QUANTILE_STEPS + 1) as f32))
         .collect();
     let sorted_channels = [0, 1, 2, 3].map(|channel| gaussianize(&mut level, channel, &quantiles));
-    let shape = TextureShape {
-        format: TextureFormat::Bc7,
-        width: side,
-        height: side,
-        faces: 1,
-    };
     let full_variance = variance(&level);
     let mut mips = Vec::new();
     let mut table = Vec::new();
@@ -136,10 +129,8 @@ pub(super) fn bake(mut level: FloatImage, side: u32, preset: Preset) -> Vec<u8> 
         faces: 1,
     };
     // This format only selects the BC7 encoder. The texture is stored as linear BC7.
-    let blocks = encode::integer_levels(&mips, TextureFormat::Bc7Srgb, preset);
-    Texture::write_with(
-        shape,
-        blocks,
-        Some(Texture::write(table_shape, vec![table])),
-    )
+    Baked {
+        companion: Some(Texture::write(table_shape, vec![table])),
+        ..Baked::of_levels(shape, mips, encoding)
+    }
 }

@@ -1,15 +1,14 @@
 //! The colour and height of a terrain layer, and their plain form for pixel art.
 
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
+use cookhouse_formats::texture::TextureShape;
 use cookhouse_math::color::luminance;
-use cookhouse_settings::Preset;
 use glam::Vec4;
 use image::{DynamicImage, Rgba};
 
 use super::params::Usage;
+use super::pixel_art;
 use super::resample::{FloatImage, UpscaleFilter, resample};
 use super::texels::QuantizedImage;
-use super::{encode, pixel_art};
 use crate::decode::holds_floats;
 use crate::srgb::{srgb_code, srgb_to_linear};
 
@@ -55,29 +54,17 @@ pub(super) fn quantize(image: &FloatImage) -> QuantizedImage {
         let [red, green, blue] = pixel.truncate().to_array().map(srgb_code);
         [red, green, blue, (pixel.w * 255.0 + 0.5) as u8]
     };
-    QuantizedImage {
-        size: image.size,
-        usage: Usage::Color { alpha: true },
-        pixels: image.pixels.iter().map(codes).collect(),
-        pixels_16: None,
-    }
+    QuantizedImage::from_rgba(
+        image.size,
+        Usage::Color { alpha: true },
+        image.pixels.iter().map(codes),
+    )
 }
 
 /// Builds a terrain layer's texture that keeps its exact texels. It lacks the inverse table that
 /// `gaussian.rs` embeds, which tells the player that it holds sRGB values and simply repeats.
-pub(super) fn bake_pixel_art(
-    image: &FloatImage,
-    side: u32,
-    preset: Preset,
-    guesses: Vec<TextureGuess>,
-) -> Vec<u8> {
-    // The format is linear because the Gaussian grounds in the same array are.
-    let shape = TextureShape {
-        format: TextureFormat::Bc7,
-        width: side,
-        height: side,
-        faces: 1,
-    };
+pub(super) fn pixel_art_levels(image: &FloatImage, shape: TextureShape) -> Vec<QuantizedImage> {
+    let side = shape.width;
     let mut linear = FloatImage {
         size: (side, side),
         pixels: pixel_art::repeat_texels(&image.pixels, image.size, side),
@@ -87,9 +74,5 @@ pub(super) fn bake_pixel_art(
         levels.push(quantize(&linear));
         linear = resample(&linear, shape.mip_size(mip + 1), UpscaleFilter::Lanczos);
     }
-    let mut mips = encode::integer_levels(&levels, TextureFormat::Bc7Srgb, preset);
-    for (level, blocks) in levels.iter().zip(&mut mips) {
-        pixel_art::make_flat_blocks_exact(level, blocks);
-    }
-    Texture::write_with_guesses(shape, mips, guesses)
+    levels
 }

@@ -1,12 +1,11 @@
 //! Generates the mips of HDR images, as linear half floats.
 
-use cookhouse_formats::texture::TextureShape;
 use glam::Vec4;
 use half::f16;
 use image::DynamicImage;
 use rayon::prelude::*;
 
-use super::encode;
+use super::encode::{self, Baked};
 use super::params::{TextureParams, Usage};
 use super::resample::{FloatImage, RowSource, Size, UpscaleFilter, resample};
 use crate::decode::holds_floats;
@@ -23,7 +22,7 @@ impl RowSource for HdrSource {
         self.size
     }
 
-    fn row(&self, y: usize, out: &mut [Vec4]) {
+    fn rows(&self, top: usize, out: &mut [Vec4]) {
         // NaN fails the comparison, so it becomes black. Infinity becomes the brightest half float.
         let clean = |value: f32| {
             if value > 0.0 {
@@ -32,14 +31,14 @@ impl RowSource for HdrSource {
                 0.0
             }
         };
-        let row = &self.pixels.as_chunks().0[y * out.len()..];
+        let row = &self.pixels.as_chunks().0[top * self.size.0 as usize..];
         for (out, &[r, g, b]) in out.iter_mut().zip(row) {
             *out = Vec4::new(clean(r), clean(g), clean(b), 1.0);
         }
     }
 }
 
-pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
+pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> Baked {
     let size = (image.width(), image.height());
     let is_linear = holds_floats(&image);
     let mut source = HdrSource {
@@ -66,8 +65,8 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
         levels.push((linear.size, linear.pixels.par_iter().map(halves).collect()));
         linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Tent);
     }
-    (
+    Baked::new(
         shape,
-        encode::half_float_levels(&levels, shape.format, params.preset),
+        encode::half_float_levels(&levels, shape.format, params.encoding.preset),
     )
 }

@@ -1,18 +1,20 @@
 //! Bakes the images that go into a scene's texture arrays: masks, layers, decals and the terrain's
 //! maps, all squares of one size.
 
+use std::sync::Arc;
+
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
-use cookhouse_settings::{Preset, Texels};
+use cookhouse_formats::texture::{AstcBlock, TextureFormat, TextureGuess, TextureShape};
+use cookhouse_settings::Texels;
 use image::DynamicImage;
 
+use super::channels::quantize_source;
+use super::encode::Baked;
 use super::exact::Exactness;
 use super::normals::Convention;
-use super::params::{TextureParams, Usage};
-use super::texels::{QuantizedImage, quantize_source};
-use super::{encode, gaussian, ground, mips, pixel_art};
-use crate::BakeError;
-use crate::decode::{apply_color_profile, decode};
+use super::params::{Encoding, TextureParams, Usage};
+use super::texels::QuantizedImage;
+use super::{gaussian, ground, mips, pixel_art};
 
 /// The kind of data that a layer of a texture array holds.
 #[derive(
@@ -40,13 +42,18 @@ pub struct LayerParams {
     pub side: u32,
     /// The kind of data that the image contains.
     pub kind: LayerKind,
-    /// The encoder's trade-off between speed and quality.
-    pub preset: Preset,
+    /// How blocks are encoded. ASTC blocks are 4×4 whatever this says, to fit the side.
+    pub encoding: Encoding,
     /// Whether the image is enlarged by repeating its texels, as pixel art must be.
     pub texels: Texels,
 }
 
 impl LayerParams {
+    /// Whether the image holds colour, which is converted from the file's ICC profile to sRGB.
+    pub fn applies_profile(&self) -> bool {
+        matches!(self.kind, LayerKind::Color | LayerKind::Ground)
+    }
+
     /// Decides whether `source` is enlarged by repeating its texels. If a heuristic decides so, and
     /// not the setting, that is recorded in `guesses`.
     fn keeps_texels(&self, source: &QuantizedImage, guesses: &mut Vec<TextureGuess>) -> bool {
@@ -72,16 +79,10 @@ impl LayerParams {
 }
 
 /// Bakes one layer of a texture array. It is square, whatever the image's aspect ratio.
-pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError> {
-    let LayerParams {
-        side, kind, preset, ..
-    } = params;
-    let mut image = decode(file)?;
-    if matches!(kind, LayerKind::Color | LayerKind::Ground) {
-        image = apply_color_profile(file, image);
-    }
-    let (usage, convention, format) = match kind {
-        LayerKind::Ground => return Ok(bake_ground(image, params)),
+pub(super) fn bake(image: Arc<DynamicImage>, mut params: LayerParams) -> Baked {
+    params.encoding.astc = params.encoding.astc.and(Some(AstcBlock::B4x4));
+    let (usage, convention, format) = match params.kind {
+        LayerKind::Ground => return bake_ground(Arc::unwrap_or_clone(image), params),
         LayerKind::Color => (
             Usage::Color { alpha: true },
             Convention::OpenGl,
@@ -96,41 +97,48 @@ pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError
     };
     let (mut source, guess) = quantize_source(image, usage, convention);
     let mut guesses = Vec::from_iter(guess);
-    let keeps_texels = params.keeps_texels(&source, &mut guesses);
-    if keeps_texels {
-        source = enlarge_pixel_art(source, side);
+    if params.keeps_texels(&source, &mut guesses) {
+        source = enlarge_pixel_art(source, params.side);
     }
-    let shape = TextureShape {
-        format,
-        width: side,
-        height: side,
-        faces: 1,
-    };
-    let encode_levels = |levels: &[QuantizedImage]| {
-        let mut mips = encode::integer_levels(levels, format, preset);
-        // BC5's encoder is already exact for a block of one value.
-        if keeps_texels && format == TextureFormat::Bc7Srgb {
-            for (level, blocks) in levels.iter().zip(&mut mips) {
-                pixel_art::make_flat_blocks_exact(level, blocks);
-            }
+    let shape = square(format, params);
+    let mut levels = mips::generate(source, shape, &TextureParams::from(usage));
+    for level in &mut levels {
+        if params.kind == LayerKind::Mask {
+            *level = white_with_alpha(level);
+        } else if level.usage == (Usage::Color { alpha: false }) {
+            // A layer's alpha is always read, so it must be encoded even where it is opaque.
+            *level = QuantizedImage::from_rgba(level.size, usage, level.all_rgba());
         }
-        mips
-    };
-    let encode = |levels: &[QuantizedImage]| match kind {
-        LayerKind::Mask => encode_levels(&Vec::from_iter(levels.iter().map(white_with_alpha))),
-        _ => encode_levels(levels),
-    };
-    let mips = mips::bake(source, shape, &TextureParams::from(usage), encode);
-    Ok(Texture::write_with_guesses(shape, mips, guesses))
+    }
+    Baked {
+        guesses,
+        ..Baked::of_levels(shape, levels, params.encoding)
+    }
 }
 
-fn bake_ground(image: DynamicImage, params: LayerParams) -> Vec<u8> {
+fn square(format: TextureFormat, params: LayerParams) -> TextureShape {
+    TextureShape {
+        format: params.encoding.in_family(format),
+        width: params.side,
+        height: params.side,
+        faces: 1,
+    }
+}
+
+fn bake_ground(image: DynamicImage, params: LayerParams) -> Baked {
     let source = ground::color_and_height(image);
+    let shape = square(TextureFormat::Bc7, params);
     let mut guesses = Vec::new();
-    if params.keeps_texels(&ground::quantize(&source), &mut guesses) {
-        ground::bake_pixel_art(&source, params.side, params.preset, guesses)
-    } else {
-        gaussian::bake(source, params.side, params.preset)
+    if !params.keeps_texels(&ground::quantize(&source), &mut guesses) {
+        return gaussian::bake(source, shape, params.encoding);
+    }
+    Baked {
+        guesses,
+        ..Baked::of_levels(
+            shape,
+            ground::pixel_art_levels(&source, shape),
+            params.encoding,
+        )
     }
 }
 
@@ -138,24 +146,14 @@ fn enlarge_pixel_art(mut source: QuantizedImage, side: u32) -> QuantizedImage {
     if source.usage == (Usage::Color { alpha: true }) {
         pixel_art::spread_color(&mut source);
     }
-    QuantizedImage {
-        size: (side, side),
-        usage: source.usage,
-        pixels: pixel_art::repeat_texels(&source.pixels, source.size, side),
-        pixels_16: None,
-    }
+    let texels: Vec<[u8; 4]> = source.all_rgba().collect();
+    let enlarged = pixel_art::repeat_texels(&texels, source.size, side);
+    QuantizedImage::from_rgba((side, side), source.usage, enlarged)
 }
 
 fn white_with_alpha(mask: &QuantizedImage) -> QuantizedImage {
-    let pixels = mask
-        .pixels
-        .iter()
-        .map(|pixel| [255, 255, 255, pixel[0]])
-        .collect();
-    QuantizedImage {
-        size: mask.size,
-        usage: Usage::Color { alpha: true },
-        pixels,
-        pixels_16: None,
-    }
+    let texels = mask
+        .all_rgba()
+        .map(|[coverage, ..]| [255, 255, 255, coverage]);
+    QuantizedImage::from_rgba(mask.size, Usage::Color { alpha: true }, texels)
 }

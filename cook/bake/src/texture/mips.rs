@@ -4,55 +4,62 @@ use cookhouse_formats::texture::TextureShape;
 
 use super::cutout::{self, Cutout};
 use super::params::{TextureParams, Usage};
-use super::resample::{FloatImage, RowSource, UpscaleFilter, resample};
+use super::resample::{Resampled, RowSource, UpscaleFilter};
 use super::texels::QuantizedImage;
 
-/// Generates each mip of `shape`, and encodes it with `encode`.
-pub(super) fn bake(
-    source: QuantizedImage,
+/// Generates each mip of `shape`.
+pub(super) fn generate(
+    mut source: QuantizedImage,
     shape: TextureShape,
     params: &TextureParams,
-    encode: impl Fn(&[QuantizedImage]) -> Vec<Vec<u8>> + Sync,
-) -> Vec<Vec<u8>> {
-    let usage = source.usage;
-    let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
-    // A cut-out's coverage is kept by rewriting its 8-bit values, so it cannot use the 16-bit ones.
-    let keeps_16_bits = source.pixels_16.is_some() && cutout.is_none();
-    let quantise = |linear: &FloatImage| {
-        let mut quantized = QuantizedImage::from_linear(linear, usage, keeps_16_bits);
-        if let Some(cutout) = &cutout {
-            cutout.preserve_coverage(linear, &mut quantized);
-        }
-        quantized
+) -> Vec<QuantizedImage> {
+    let cutout = params
+        .cutoff
+        .and_then(|cutoff| Cutout::of(&mut source, cutoff));
+    let mut chain = Chain {
+        source: &source,
+        shape,
+        cutout: cutout.as_ref(),
+        levels: Vec::new(),
     };
-    // Each mip comes from the floats of the one before, so rounding does not build up.
-    let resized = (source.size != shape.mip_size(0))
-        .then(|| resample(&source, shape.mip_size(0), UpscaleFilter::Lanczos));
-    let top = resized.as_ref().map(quantise);
-    let smaller_mips = || {
-        let second_mip =
-            |rows: &dyn RowSource| resample(rows, shape.mip_size(1), UpscaleFilter::Lanczos);
-        let mut linear = resized.map_or_else(|| second_mip(&source), |top| second_mip(&top));
-        let mut levels = Vec::new();
-        for level in 1..shape.max_mip_count() {
-            levels.push(quantise(&linear));
-            linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Lanczos);
-        }
-        levels
-    };
+    let keeps_size = source.size == shape.mip_size(0);
+    chain.add_from(&source, u32::from(keeps_size));
+    let mut levels = chain.levels;
+    let has_alpha = source.usage == Usage::Color { alpha: true };
+    if keeps_size {
+        levels.insert(0, source);
+    }
     // Colour is spread into a cut-out's clear texels, unless it is sampled without filtering, where
     // their colour never shows.
-    if cutout.is_some() && usage == (Usage::Color { alpha: true }) && !params.nearest {
-        let mut levels = smaller_mips();
-        levels.insert(0, top.unwrap_or(source));
+    if cutout.is_some() && has_alpha && !params.nearest {
         cutout::dilate_color(&mut levels);
-        return encode(&levels);
     }
-    // Small mips cannot keep every core busy, so the largest is encoded meanwhile.
-    let (rest, mut mips) = rayon::join(
-        || encode(&smaller_mips()),
-        || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))),
-    );
-    mips.extend(rest);
-    mips
+    levels
+}
+
+struct Chain<'a> {
+    source: &'a QuantizedImage,
+    shape: TextureShape,
+    cutout: Option<&'a Cutout>,
+    levels: Vec<QuantizedImage>,
+}
+
+impl Chain<'_> {
+    /// Adds the mips from `level` on. Each comes from the floats of the one before, so rounding does
+    /// not build up.
+    fn add_from(&mut self, larger: &dyn RowSource, level: u32) {
+        if level == self.shape.max_mip_count() {
+            return;
+        }
+        Resampled::new(larger, self.shape.mip_size(level), UpscaleFilter::Lanczos).with_rows(
+            |linear| {
+                let mut quantized = self.source.like(linear);
+                if let Some(cutout) = self.cutout {
+                    cutout.preserve_coverage(linear, &mut quantized);
+                }
+                self.levels.push(quantized);
+                self.add_from(linear, level + 1);
+            },
+        );
+    }
 }

@@ -1,6 +1,9 @@
 //! Cooks an image into a texture with a full chain of mips.
 
+mod astc;
+mod blocks;
 mod bump;
+mod channels;
 mod cutout;
 mod encode;
 mod exact;
@@ -12,32 +15,31 @@ mod mips;
 mod normals;
 mod params;
 mod pixel_art;
+mod plain;
 mod resample;
 mod texels;
 
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
-use cookhouse_settings::{BumpMap, Compression, Texels};
+use std::sync::Arc;
+
 use image::DynamicImage;
 
 use crate::decode::{
-    BYTES_PER_PIXEL, apply_color_profile, decode, decode_faces, decoders, holds_floats,
+    BYTES_PER_PIXEL, apply_color_profile, decode_faces, decoders, has_color_profile, only_face,
 };
 pub use crate::srgb::{srgb_code, srgb_to_linear};
 use crate::{BakeError, Recipe};
-use exact::Exactness;
-pub use layer::{LayerKind, LayerParams, bake_layer};
+pub use layer::{LayerKind, LayerParams};
 pub use normals::Convention;
-pub use params::{TextureParams, Usage};
-use texels::{QuantizedImage, quantize_source};
+pub use params::{Encoding, TextureParams, Usage};
 
-/// Returns the recipe of [`bake`]. The bytes of BC1, BC3, BC6H and BC7 depend on the instruction
+/// Returns the recipe of [`bake`]. The bytes of BC1, BC3, BC6H and ASTC depend on the instruction
 /// set that the encoder picks.
 pub fn recipe() -> Recipe {
     macro_rules! tools {
         ($instructions:literal) => {
             concat!(
                 decoders!(),
-                ", intel_tex_2 0.5.0, texpresso 2.0.2, ",
+                ", ctt-astcenc 0.6.1, intel_tex_2 0.5.0, texpresso 2.0.2, ",
                 $instructions
             )
         };
@@ -52,7 +54,7 @@ pub fn recipe() -> Recipe {
     let tools = tools!("neon");
     Recipe {
         name: "texture",
-        version: 5,
+        version: 6,
         tools,
     }
 }
@@ -63,153 +65,75 @@ pub fn working_memory(size: (u32, u32)) -> u64 {
     u64::from(width) * u64::from(height) * BYTES_PER_PIXEL
 }
 
-/// An encoded texture that has not been serialised yet.
-struct Baked {
-    shape: TextureShape,
-    mips: Vec<Vec<u8>>,
-    guesses: Vec<TextureGuess>,
+/// A decoded image file, from which any number of textures can be baked. Clones share the pixels,
+/// and the last to be baked reuses their memory.
+#[derive(Clone)]
+pub struct DecodedImage {
+    /// The image, or a cube map's six faces.
+    faces: Vec<Arc<DynamicImage>>,
 }
 
-impl Baked {
-    fn new(encoded: (TextureShape, Vec<Vec<u8>>), guesses: Vec<TextureGuess>) -> Self {
-        let (shape, mips) = encoded;
-        Self {
-            shape,
-            mips,
-            guesses,
+impl DecodedImage {
+    /// Decodes a file once, and returns an image for each entry of `applies_profile`. That says
+    /// whether the image is converted from the file's ICC profile to sRGB.
+    pub fn for_each_use(file: &[u8], applies_profile: &[bool]) -> Result<Vec<Self>, BakeError> {
+        let faces = decode_faces(file)?.into_iter().map(Arc::new).collect();
+        let mut images = vec![Self { faces }; applies_profile.len()];
+        if !applies_profile.contains(&true) || images[0].faces.len() > 1 || !has_color_profile(file)
+        {
+            return Ok(images);
         }
+        let mut colors = Vec::new();
+        for (image, &applies) in images.iter_mut().zip(applies_profile) {
+            if applies {
+                colors.push(image);
+            }
+        }
+        let original = colors
+            .iter_mut()
+            .filter_map(|image| image.faces.pop())
+            .last();
+        let original = Arc::unwrap_or_clone(original.expect("some use applies the profile"));
+        let converted = Arc::new(apply_color_profile(file, original));
+        for image in colors {
+            image.faces.push(converted.clone());
+        }
+        Ok(images)
+    }
+
+    /// Decodes a file for one use.
+    pub fn new(file: &[u8], applies_profile: bool) -> Result<Self, BakeError> {
+        Ok(Self::for_each_use(file, &[applies_profile])?.remove(0))
+    }
+
+    /// The image, or a cube map's six faces.
+    pub fn into_faces(self) -> Vec<DynamicImage> {
+        self.faces.into_iter().map(Arc::unwrap_or_clone).collect()
+    }
+
+    /// Builds the artefact of a texture.
+    pub fn bake(self, params: TextureParams) -> Result<Vec<u8>, BakeError> {
+        let baked = if params.allow_cube && self.faces.len() > 1 {
+            plain::bake_cube(self.faces, params)
+        } else {
+            plain::bake_image(only_face(self.faces)?, params)
+        };
+        Ok(baked.write(params.encoding))
+    }
+
+    /// Builds the artefact of one layer of a texture array.
+    pub fn bake_layer(self, params: LayerParams) -> Result<Vec<u8>, BakeError> {
+        Ok(layer::bake(only_face(self.faces)?, params).write(params.encoding))
     }
 }
 
-/// Builds the artefact from an image file's bytes.
+/// Builds the artefact of a texture from an image file's bytes.
 pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, BakeError> {
     let params = params.into();
-    let faces = if params.allow_cube {
-        decode_faces(file)?
-    } else {
-        vec![decode(file)?]
-    };
-    let baked = match <[_; 1]>::try_from(faces) {
-        Ok([image]) if params.apply_profile => bake_image(apply_color_profile(file, image), params),
-        Ok([image]) => bake_image(image, params),
-        Err(faces) => bake_cube(faces, params),
-    };
-    Ok(Texture::write_with_guesses(
-        baked.shape,
-        baked.mips,
-        baked.guesses,
-    ))
+    DecodedImage::new(file, params.apply_profile)?.bake(params)
 }
 
-/// Bakes a cube map. Its faces must come out in one format, so the per-image heuristics are turned
-/// off.
-fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
-    params.texels = Texels::Compressed;
-    if params.convention != Convention::DirectX {
-        params.convention = Convention::OpenGl;
-    }
-    let is_translucent = |face: &DynamicImage| face.to_rgba8().pixels().any(|pixel| pixel[3] < 255);
-    if params.compression == Compression::Bc1 && faces.iter().any(is_translucent) {
-        params.compression = Compression::Bc3;
-    }
-    let mut faces = faces.into_iter().map(|face| bake_image(face, params));
-    let mut cube = faces.next().expect("a cube has faces");
-    for face in faces {
-        cube.shape.faces += 1;
-        for (mip, more) in cube.mips.iter_mut().zip(face.mips) {
-            mip.extend(more);
-        }
-    }
-    cube
-}
-
-fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
-    match params.usage {
-        Usage::Normal if params.bump.is_some() => bake_bump(image, params),
-        Usage::Hdr => bake_hdr(image, params),
-        Usage::ColorOrHdr { .. } if holds_floats(&image) => bake_hdr(image, params),
-        Usage::ColorOrHdr { alpha } => bake_integer_image(image, Usage::Color { alpha }, params),
-        usage => bake_integer_image(image, usage, params),
-    }
-}
-
-fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
-    let setting = params.bump.unwrap_or(BumpMap::Auto);
-    let (kind, guess) = bump::decide(&image, setting, params.named_as_normals);
-    let generated = TextureParams {
-        convention: Convention::OpenGl,
-        ..params
-    };
-    let mut baked = match kind {
-        BumpMap::Normals => bake_integer_image(image, Usage::Normal, params),
-        BumpMap::Heights => {
-            bake_integer_image(bump::normals_of_heights(image), Usage::Normal, generated)
-        }
-        _ => bake_integer_image(
-            bump::flat(),
-            Usage::Normal,
-            TextureParams {
-                texels: Texels::Compressed,
-                ..generated
-            },
-        ),
-    };
-    baked.guesses.extend(guess);
-    baked
-}
-
-fn bake_hdr(image: DynamicImage, params: TextureParams) -> Baked {
-    let size = (image.width(), image.height());
-    let exactness = if params.guesses_exactness(size) {
-        Exactness::from_size_and_filter(size, params.nearest)
-    } else {
-        None
-    };
-    let Some(exactness) = exactness else {
-        return Baked::new(hdr::bake(image, &params), Vec::new());
-    };
-    Baked::new(
-        hdr::bake(image, &params.uncompressed()),
-        vec![exactness.guess()],
-    )
-}
-
-/// Bakes colour, normals or a mask, which are all stored as integer values.
-fn bake_integer_image(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
-    let (source, guess) = quantize_source(image, usage, params.convention);
-    let mut guesses = Vec::from_iter(guess);
-    let exactness = if params.guesses_exactness(source.size) {
-        Exactness::from_size_and_filter(source.size, params.nearest)
-            .or_else(|| Exactness::from_colors(&source))
-    } else {
-        None
-    };
-    let Some(exactness) = exactness else {
-        return Baked::new(encode_mips(source, params), guesses);
-    };
-    // Every GPU decodes BC7 to the same values, so where it loses nothing it is as good as the
-    // uncompressed image and a quarter of the size.
-    let compressed = params.shape(source.usage, source.size);
-    if !params.nearest
-        && compressed.format == TextureFormat::Bc7Srgb
-        && compressed.mip_size(0) == source.size
-    {
-        let (shape, mips) = encode_mips(source.clone(), params);
-        if exact::survives_bc7(&source, &mips[0]) {
-            return Baked {
-                shape,
-                mips,
-                guesses,
-            };
-        }
-    }
-    guesses.push(exactness.guess());
-    Baked::new(encode_mips(source, params.uncompressed()), guesses)
-}
-
-fn encode_mips(source: QuantizedImage, params: TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
-    let shape = params.shape(source.usage, source.size);
-    let encode =
-        |levels: &[QuantizedImage]| encode::integer_levels(levels, shape.format, params.preset);
-    (shape, mips::bake(source, shape, &params, encode))
+/// Builds the artefact of one layer of a texture array from an image file's bytes.
+pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError> {
+    DecodedImage::new(file, params.applies_profile())?.bake_layer(params)
 }

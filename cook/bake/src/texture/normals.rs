@@ -10,10 +10,10 @@
 
 use cookhouse_formats::texture::TextureGuess;
 use cookhouse_settings::NormalConvention;
-use glam::{DVec3, Vec2, Vec4};
+use glam::{DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::resample::{RowSource, UpscaleFilter, resample};
+use super::resample::{BAND_ROWS, Resampled, RowSource, UpscaleFilter};
 
 /// Changes of slope that are well above this count alike, so that seams between charts do not
 /// outvote the rest.
@@ -100,7 +100,8 @@ impl Convention {
             Self::SpecifiedOpenGl => UNMISTAKABLY_DIRECTX,
             Self::NamedDirectX | Self::Unknown => CLEARLY_DIRECTX,
         };
-        let agreements = agreement_by_scale(normals);
+        let mut agreements = Vec::new();
+        add_agreements(normals, &mut agreements);
         let is_vetoed = agreements.iter().any(|&agreement| agreement > VETO);
         let (flip, reason) = match self {
             Self::NamedDirectX if is_vetoed => (
@@ -120,56 +121,48 @@ impl Convention {
     }
 }
 
-/// Returns the agreement at each mip where it is significant. Noise hides the shapes of some maps
-/// at their full size.
-fn agreement_by_scale(normals: &dyn RowSource) -> Vec<f64> {
-    let halved = |rows: &dyn RowSource| {
-        let (width, height) = rows.size();
-        resample(
-            rows,
-            (width.div_ceil(2), height.div_ceil(2)),
-            UpscaleFilter::Tent,
-        )
-    };
-    let mut agreements = Vec::from_iter(agreement(normals));
-    let mut level = halved(normals);
-    while level.size.0.min(level.size.1) >= 8 {
-        agreements.extend(agreement(&level));
-        level = halved(&level);
+/// Adds the agreement at each mip where it is significant, until one vetoes a flip. Noise hides the
+/// shapes of some maps at their full size.
+fn add_agreements(normals: &dyn RowSource, agreements: &mut Vec<f64>) {
+    agreements.extend(agreement(normals));
+    let (width, height) = normals.size();
+    let is_vetoed = agreements.last().is_some_and(|&agreement| agreement > VETO);
+    if !is_vetoed && width.min(height).div_ceil(2) >= 8 {
+        let half_size = (width.div_ceil(2), height.div_ceil(2));
+        Resampled::new(normals, half_size, UpscaleFilter::Tent)
+            .with_rows(|halved| add_agreements(halved, agreements));
     }
-    agreements
 }
 
 /// How well the two mixed derivatives agree, from -1 to 1, if that is more than chance.
 fn agreement(normals: &dyn RowSource) -> Option<f64> {
-    let (width, height) = normals.size();
-    let slopes = |y: usize| {
-        let mut row = vec![Vec4::ZERO; width as usize];
-        normals.row(y, &mut row);
-        row.iter()
-            .map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(MIN_Z))
-            .collect::<Vec<_>>()
-    };
+    let width = normals.size().0 as usize;
+    let height = normals.size().1 as usize;
     // The sums of the votes, of their squares, and of their greatest possible sizes.
-    let tally = |y: usize| {
-        let upper = slopes(y);
-        let lower = slopes(y + 1);
+    let tally = |slopes: &mut Vec<Vec4>, top: usize| {
+        slopes.resize(width * (BAND_ROWS + 1).min(height - top), Vec4::ZERO);
+        normals.rows(top, slopes);
+        for slope in slopes.iter_mut() {
+            *slope /= slope.z.max(MIN_Z);
+        }
         let mut sums = DVec3::ZERO;
-        for (upper, lower) in upper.windows(2).zip(lower.windows(2)) {
-            let across_going_up = (upper[0].x + upper[1].x) - (lower[0].x + lower[1].x);
-            let up_going_across = (upper[1].y + lower[1].y) - (upper[0].y + lower[0].y);
-            let energy = across_going_up * across_going_up + up_going_across * up_going_across;
-            let weight = 1.0 / (energy + SATURATING_CHANGE * SATURATING_CHANGE);
-            let vote = f64::from(2.0 * across_going_up * up_going_across * weight);
-            sums += DVec3::new(vote, vote * vote, f64::from(energy * weight));
+        for (upper, lower) in slopes.chunks(width).zip(slopes[width..].chunks(width)) {
+            let mut row_sums = Vec3A::ZERO;
+            for (upper, lower) in upper.windows(2).zip(lower.windows(2)) {
+                let across_going_up = (upper[0].x + upper[1].x) - (lower[0].x + lower[1].x);
+                let up_going_across = (upper[1].y + lower[1].y) - (upper[0].y + lower[0].y);
+                let energy = across_going_up * across_going_up + up_going_across * up_going_across;
+                let weight = 1.0 / (energy + SATURATING_CHANGE * SATURATING_CHANGE);
+                let vote = 2.0 * across_going_up * up_going_across * weight;
+                row_sums += Vec3A::new(vote, vote * vote, energy * weight);
+            }
+            sums += row_sums.as_dvec3();
         }
         sums
     };
-    // Rows are added in order, so the result does not depend on the worker count.
-    let rows: Vec<DVec3> = (0..height as usize - 1)
-        .into_par_iter()
-        .map(tally)
-        .collect();
+    // Bands are added in order, so the result does not depend on the worker count.
+    let tops = (0..height - 1).into_par_iter().step_by(BAND_ROWS);
+    let rows: Vec<DVec3> = tops.map_init(Vec::new, tally).collect();
     let [votes, squares, possible] = rows.iter().sum::<DVec3>().to_array();
     (votes.abs() > SIGNIFICANCE * squares.sqrt()).then(|| votes / possible)
 }

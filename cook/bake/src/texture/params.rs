@@ -1,8 +1,10 @@
 //! The parameters of a cooked texture, and the format and size that follow from them.
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::texture::{TextureFormat, TextureShape};
-use cookhouse_settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
+use cookhouse_formats::texture::{AstcBlock, AstcRole, MAX_SIDE, TextureFormat, TextureShape};
+use cookhouse_settings::{
+    AstcBlockSize, BumpMap, Compression, Family, Preset, Texels, TextureSettings,
+};
 
 use super::normals::Convention;
 use super::resample::Size;
@@ -31,6 +33,64 @@ pub enum Usage {
     },
 }
 
+/// How blocks are encoded.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct Encoding {
+    /// The size of the blocks if they are ASTC, and `None` if they are BC.
+    pub astc: Option<AstcBlock>,
+    /// The encoder's trade-off between speed and quality.
+    pub preset: Preset,
+    /// The strength of rate-distortion optimisation, in hundredths of the setting `texture.rdo`.
+    pub rdo_percent: u16,
+}
+
+impl Encoding {
+    /// `automatic_block` is the size of ASTC blocks if the settings leave it open.
+    pub fn new(settings: &TextureSettings, automatic_block: AstcBlock) -> Self {
+        let block = match settings.astc_block {
+            AstcBlockSize::B4x4 => AstcBlock::B4x4,
+            AstcBlockSize::B5x5 => AstcBlock::B5x5,
+            AstcBlockSize::B6x6 => AstcBlock::B6x6,
+            AstcBlockSize::B8x8 => AstcBlock::B8x8,
+            _ => automatic_block,
+        };
+        Self {
+            astc: (settings.family == Family::Astc).then_some(block),
+            preset: settings.preset,
+            rdo_percent: (settings.rdo * 100.0).ceil() as u16,
+        }
+    }
+
+    /// Whether the texture is cooked for its size rather than for speed.
+    pub(super) fn favours_size(self) -> bool {
+        self.rdo_percent > 0
+    }
+
+    /// Returns `format`, or the ASTC that takes its place.
+    pub(super) fn in_family(self, format: TextureFormat) -> TextureFormat {
+        let role = match format {
+            TextureFormat::Bc1Srgb | TextureFormat::Bc3Srgb | TextureFormat::Bc7Srgb => {
+                AstcRole::Srgb
+            }
+            TextureFormat::Bc7 => AstcRole::Linear,
+            TextureFormat::Bc5 => AstcRole::Normal,
+            TextureFormat::Bc4 => AstcRole::Mask,
+            TextureFormat::Bc6h => AstcRole::Hdr,
+            _ => return format,
+        };
+        self.astc
+            .map_or(format, |block| TextureFormat::Astc(role, block))
+    }
+}
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::new(&TextureSettings::default(), AstcBlock::B4x4)
+    }
+}
+
 /// The parameters that, together with the source image, determine a cooked texture.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
@@ -43,8 +103,8 @@ pub struct TextureParams {
     pub cutoff: Option<u8>,
     /// How texels are stored.
     pub compression: Compression,
-    /// The encoder's trade-off between speed and quality.
-    pub preset: Preset,
+    /// How blocks are encoded.
+    pub encoding: Encoding,
     /// The maximum length of the longer side, in pixels.
     pub max_size: u32,
     /// Whether the image keeps its exact texels and size.
@@ -75,23 +135,33 @@ impl TextureParams {
             usage,
             Usage::Color { alpha: true } | Usage::ColorOrHdr { alpha: true } | Usage::Mask(_)
         );
+        let cutoff = cutoff.filter(|&cutoff| has_opacity && cutoff > 0.0 && cutoff <= 1.0);
+        let is_plain_mask = matches!(usage, Usage::Mask(_)) && cutoff.is_none();
+        let mut encoding = Encoding::new(
+            settings,
+            if is_plain_mask {
+                AstcBlock::B8x8
+            } else {
+                AstcBlock::B4x4
+            },
+        );
+        if uncompressed {
+            encoding.astc = None;
+        }
+        if (is_data || uncompressed) && encoding.astc.is_none() {
+            encoding.preset = Preset::Default;
+        }
         Self {
             usage,
-            cutoff: cutoff
-                .filter(|&cutoff| has_opacity && cutoff > 0.0 && cutoff <= 1.0)
-                .map(|cutoff| (cutoff * 255.0).ceil() as u8),
+            cutoff: cutoff.map(|cutoff| (cutoff * 255.0).ceil() as u8),
             compression: if uncompressed {
                 Compression::Uncompressed
-            } else if is_data || usage == Usage::Hdr {
+            } else if is_data || usage == Usage::Hdr || encoding.astc.is_some() {
                 Compression::Auto
             } else {
                 settings.format
             },
-            preset: if is_data || uncompressed {
-                Preset::Default
-            } else {
-                settings.preset
-            },
+            encoding,
             max_size: settings.max_size,
             texels: if uncompressed {
                 Texels::Exact
@@ -135,6 +205,22 @@ impl TextureParams {
             && width.max(height) <= self.max_size
     }
 
+    /// Whether the settings cap the size.
+    pub fn is_capped(&self) -> bool {
+        self.max_size < MAX_SIDE
+    }
+
+    /// Drops the cap on the size if an image of this size is within it. Targets whose caps
+    /// differ then share the cooked texture.
+    pub fn without_idle_cap(mut self, size: Size) -> Self {
+        let (width, height) = size;
+        let block = self.encoding.astc.map_or(4, |block| block as u32);
+        if width.max(height).next_multiple_of(block) <= self.max_size {
+            self.max_size = MAX_SIDE;
+        }
+        self
+    }
+
     pub(super) fn uncompressed(self) -> Self {
         Self {
             compression: Compression::Uncompressed,
@@ -158,10 +244,11 @@ impl TextureParams {
             (_, Compression::Bc1 | Compression::Bc3) => TextureFormat::Bc3Srgb,
             _ => TextureFormat::Bc7Srgb,
         };
+        let format = self.encoding.in_family(format);
         // GPUs want the largest mip in whole blocks. Stretching keeps texture coordinates valid.
         let block = format.block().0;
         let longest = width.max(height);
-        let longest_after = longest.min(self.max_size / block * block);
+        let longest_after = longest.min((self.max_size / block).max(1) * block);
         let [width, height] = [width, height].map(|side| {
             (side * longest_after)
                 .div_ceil(longest)

@@ -6,15 +6,19 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 /// The number of rows that one parallel task produces.
-const BAND_ROWS: usize = 32;
+pub(super) const BAND_ROWS: usize = 8;
+
+/// An image of more pixels than this is not kept in floats, which take 16 bytes each.
+const MAX_KEPT_PIXELS: u64 = 2048 * 2048;
 
 /// An image's width and height, in pixels.
 pub(super) type Size = (u32, u32);
 
-/// An image that yields floats row by row, so that the largest mip never exists in floats.
+/// An image that yields floats a few rows at a time, so that a large one never exists in floats.
 pub(super) trait RowSource: Sync {
     fn size(&self) -> Size;
-    fn row(&self, y: usize, out: &mut [Vec4]);
+    /// Fills `out` with whole rows, from the row `top` on.
+    fn rows(&self, top: usize, out: &mut [Vec4]);
 }
 
 pub(super) struct FloatImage {
@@ -27,8 +31,8 @@ impl RowSource for FloatImage {
         self.size
     }
 
-    fn row(&self, y: usize, out: &mut [Vec4]) {
-        out.copy_from_slice(&self.pixels[y * out.len()..][..out.len()]);
+    fn rows(&self, top: usize, out: &mut [Vec4]) {
+        out.copy_from_slice(&self.pixels[top * self.size.0 as usize..][..out.len()]);
     }
 }
 
@@ -88,46 +92,109 @@ fn taps(from: u32, to: u32, filter: UpscaleFilter) -> Vec<Taps> {
     (0..to).map(taps_of).collect()
 }
 
-/// Resizes an image, filtering each band along its rows and then down its columns.
-pub(super) fn resample(source: &dyn RowSource, size: Size, filter: UpscaleFilter) -> FloatImage {
-    let column_taps = taps(source.size().0, size.0, filter);
-    let row_taps = taps(source.size().1, size.1, filter);
-    let width = column_taps.len();
-    let mut pixels = vec![Vec4::ZERO; width * row_taps.len()];
-    pixels
-        .par_chunks_mut(width * BAND_ROWS)
-        .zip(row_taps.par_chunks(BAND_ROWS))
-        .for_each(|(band, row_taps)| {
-            let top = row_taps[0].first;
-            let bottom = row_taps
-                .iter()
-                .map(|taps| taps.first + taps.weights.len())
-                .max()
-                .unwrap_or(top);
-            let mut row = vec![Vec4::ZERO; source.size().0 as usize];
-            let mut filtered_rows = Vec::with_capacity(width * (bottom - top));
-            for y in top..bottom {
-                source.row(y, &mut row);
+/// An image at another size, whose rows are filtered when they are asked for.
+pub(super) struct Resampled<'a> {
+    source: &'a dyn RowSource,
+    size: Size,
+    /// The taps of the columns and of the rows. There are none if both sides are exactly halved.
+    taps: Option<[Vec<Taps>; 2]>,
+}
+
+impl<'a> Resampled<'a> {
+    pub(super) fn new(source: &'a dyn RowSource, size: Size, filter: UpscaleFilter) -> Self {
+        let (from_width, from_height) = source.size();
+        let (width, height) = size;
+        let is_halved = from_width == 2 * width && from_height == 2 * height;
+        Self {
+            source,
+            size,
+            taps: (!is_halved).then(|| {
+                [
+                    taps(from_width, width, filter),
+                    taps(from_height, height, filter),
+                ]
+            }),
+        }
+    }
+
+    /// Calls `visit` with these rows. A small image is filtered once and kept meanwhile. A large one
+    /// would take too much memory, so it is filtered again each time that it is read.
+    pub(super) fn with_rows<T>(&self, visit: impl FnOnce(&dyn RowSource) -> T) -> T {
+        let (width, height) = self.size;
+        if u64::from(width) * u64::from(height) > MAX_KEPT_PIXELS {
+            visit(self)
+        } else {
+            visit(&self.to_floats())
+        }
+    }
+
+    fn to_floats(&self) -> FloatImage {
+        let width = self.size.0 as usize;
+        let mut pixels = bytemuck::zeroed_vec(width * self.size.1 as usize);
+        let bands = pixels.par_chunks_mut(width * BAND_ROWS).enumerate();
+        bands.for_each(|(band, out)| self.rows(band * BAND_ROWS, out));
+        FloatImage {
+            size: self.size,
+            pixels,
+        }
+    }
+
+    fn halve_rows(&self, top: usize, out: &mut [Vec4]) {
+        let width = self.size.0 as usize;
+        let mut pair = vec![Vec4::ZERO; 4 * width];
+        for (y, row) in (top..).zip(out.chunks_exact_mut(width)) {
+            self.source.rows(2 * y, &mut pair);
+            let (upper, lower) = pair.as_chunks::<2>().0.split_at(width);
+            for (pixel, (upper, lower)) in row.iter_mut().zip(upper.iter().zip(lower)) {
+                *pixel = ((upper[0] + upper[1]) + (lower[0] + lower[1])) * 0.25;
+            }
+        }
+    }
+}
+
+impl RowSource for Resampled<'_> {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Filters along the rows, and then down the columns.
+    fn rows(&self, top: usize, out: &mut [Vec4]) {
+        let Some([column_taps, row_taps]) = &self.taps else {
+            return self.halve_rows(top, out);
+        };
+        let width = column_taps.len();
+        let row_taps = &row_taps[top..][..out.len() / width];
+        let first = row_taps[0].first;
+        let ends = row_taps.iter().map(|taps| taps.first + taps.weights.len());
+        let end = ends.max().unwrap_or(first);
+
+        let source_width = self.source.size().0 as usize;
+        let mut band = vec![Vec4::ZERO; source_width * BAND_ROWS];
+        let mut filtered_rows = Vec::with_capacity(width * (end - first));
+        for y in (first..end).step_by(BAND_ROWS) {
+            let band = &mut band[..source_width * BAND_ROWS.min(end - y)];
+            self.source.rows(y, band);
+            for row in band.chunks_exact(source_width) {
                 let blend = |taps: &Taps| {
-                    row[taps.first..]
-                        .iter()
-                        .zip(&taps.weights)
-                        .map(|(pixel, weight)| *pixel * *weight)
-                        .sum::<Vec4>()
+                    let pixels = row[taps.first..].iter().zip(&taps.weights);
+                    pixels.map(|(pixel, weight)| *pixel * *weight).sum::<Vec4>()
                 };
                 filtered_rows.extend(column_taps.iter().map(blend));
             }
-            for (out, taps) in band.chunks_exact_mut(width).zip(row_taps) {
-                for (row, &weight) in filtered_rows
-                    .chunks_exact(width)
-                    .skip(taps.first - top)
-                    .zip(&taps.weights)
-                {
-                    for (out, &pixel) in out.iter_mut().zip(row) {
-                        *out += pixel * weight;
-                    }
+        }
+        out.fill(Vec4::ZERO);
+        for (out, taps) in out.chunks_exact_mut(width).zip(row_taps) {
+            let rows = filtered_rows.chunks_exact(width).skip(taps.first - first);
+            for (row, &weight) in rows.zip(&taps.weights) {
+                for (out, &pixel) in out.iter_mut().zip(row) {
+                    *out += pixel * weight;
                 }
             }
-        });
-    FloatImage { size, pixels }
+        }
+    }
+}
+
+/// Resizes an image.
+pub(super) fn resample(source: &dyn RowSource, size: Size, filter: UpscaleFilter) -> FloatImage {
+    Resampled::new(source, size, filter).to_floats()
 }

@@ -1,157 +1,232 @@
 //! Converts between stored integer values and linear values that may be averaged.
 
-use cookhouse_formats::scene::Channel;
-use cookhouse_formats::texture::TextureGuess;
-use glam::{Vec3, Vec4};
-use image::{DynamicImage, Primitive};
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::normals::Convention;
 use super::params::Usage;
-use super::resample::{FloatImage, RowSource, Size};
-use crate::decode::{has_over_8_bits, holds_floats};
-use crate::srgb::{SRGB_TO_LINEAR, srgb_code};
+use super::resample::{BAND_ROWS, RowSource, Size};
+use crate::srgb::SrgbTables;
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;
 
-/// The highest 16-bit value.
-const MAX_16_BIT: f32 = 65_535.0;
+/// An 8-bit or a 16-bit value.
+pub(super) trait Sample: Copy + Default + PartialEq + Send + Sync + Into<f32> {
+    const MAX: f32;
 
-fn encode_unorm8(value: f32) -> u8 {
-    (value * 255.0 + 0.5) as u8
+    /// Rounds a value from 0 to 1.
+    fn of_unit(value: f32) -> Self;
 }
 
-/// One mip before compression, as integer values. A mask is in the first channel.
+impl Sample for u8 {
+    const MAX: f32 = 255.0;
+
+    #[inline(always)]
+    fn of_unit(value: f32) -> Self {
+        (value * <Self as Sample>::MAX + 0.5) as Self
+    }
+}
+
+impl Sample for u16 {
+    const MAX: f32 = 65_535.0;
+
+    #[inline(always)]
+    fn of_unit(value: f32) -> Self {
+        (value * <Self as Sample>::MAX + 0.5) as Self
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Samples {
+    Bytes(Vec<u8>),
+    /// Normals or a mask whose source has more than 8 bits.
+    Words(Vec<u16>),
+}
+
+/// One mip before compression. It has only the [channels](Usage::channels) that its usage needs.
 #[derive(Clone)]
 pub(super) struct QuantizedImage {
     pub(super) size: Size,
     pub(super) usage: Usage,
-    pub(super) pixels: Vec<[u8; 4]>,
-    /// The pixels in 16 bits, for normals or a mask whose source has more than 8.
-    pub(super) pixels_16: Option<Vec<[u16; 4]>>,
+    pub(super) samples: Samples,
 }
 
-/// Moves a mask's channel to the front and drops unwanted alpha. Returns the usage as resolved from
-/// the pixels.
-fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usage) -> Usage {
-    let one = T::DEFAULT_MAX_VALUE;
-    let translucent = pixels.par_iter().any(|pixel| pixel[3] < one);
-    let usage = match usage {
-        Usage::Color { alpha } => Usage::Color {
-            alpha: alpha && translucent,
-        },
-        Usage::Mask(Channel::Coverage) if translucent => Usage::Mask(Channel::Alpha),
-        other => other,
-    };
-    pixels.par_iter_mut().for_each(|pixel| match usage {
-        Usage::Color { alpha: false } => pixel[3] = one,
-        Usage::Mask(Channel::Green) => pixel[0] = pixel[1],
-        Usage::Mask(Channel::Blue) => pixel[0] = pixel[2],
-        Usage::Mask(Channel::Alpha) => pixel[0] = pixel[3],
-        Usage::Mask(Channel::InverseRed) => pixel[0] = one - pixel[0],
-        Usage::Mask(Channel::InverseAlpha) => pixel[0] = one - pixel[3],
-        _ => {}
-    });
-    usage
-}
-
-/// Float files hold normals either signed, from -1 to 1, or biased, from 0 to 1.
-fn biased_normals(image: DynamicImage) -> DynamicImage {
-    let mut normals = image.into_rgb32f();
-    let mean_x_and_y = normals
-        .pixels()
-        .map(|normal| f64::from(normal[0] + normal[1]))
-        .sum::<f64>()
-        / (2.0 * f64::from(normals.width()) * f64::from(normals.height()));
-    // X and Y average about 0 in a signed map, and about 0.5 in a biased one.
-    if mean_x_and_y < 0.25 && normals.iter().any(|&value| value < 0.0) {
-        for value in normals.iter_mut() {
-            *value = *value * 0.5 + 0.5;
+impl Usage {
+    /// The number of values in each texel of a [`QuantizedImage`].
+    pub(super) fn channels(self) -> usize {
+        match self {
+            Self::Mask(_) => 1,
+            Self::Normal => 2,
+            Self::Color { alpha: true } => 4,
+            _ => 3,
         }
     }
-    normals.into()
 }
 
 impl QuantizedImage {
-    pub(super) fn from_image(mut image: DynamicImage, usage: Usage) -> Self {
-        let size = (image.width(), image.height());
-        if usage == Usage::Normal && holds_floats(&image) {
-            image = biased_normals(image);
+    pub(super) fn from_rgba(
+        size: Size,
+        usage: Usage,
+        pixels: impl IntoIterator<Item = [u8; 4]>,
+    ) -> Self {
+        let mut bytes = Vec::new();
+        for pixel in pixels {
+            bytes.extend(&pixel[..usage.channels()]);
         }
-        if has_over_8_bits(&image) && !matches!(usage, Usage::Color { .. }) {
-            let mut pixels_16: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
-            let usage = select_channels(&mut pixels_16, usage);
-            let pixels = pixels_16
-                .par_iter()
-                .map(|pixel| pixel.map(|code| encode_unorm8(f32::from(code) / MAX_16_BIT)))
-                .collect();
-            return Self {
-                size,
-                usage,
-                pixels,
-                pixels_16: Some(pixels_16),
-            };
-        }
-        // Float files store linear values; integer files are already sRGB.
-        let mut pixels: Vec<[u8; 4]> = if holds_floats(&image) {
-            let code = |&[r, g, b, a]: &[f32; 4]| {
-                [srgb_code(r), srgb_code(g), srgb_code(b), encode_unorm8(a)]
-            };
-            image
-                .into_rgba32f()
-                .as_chunks()
-                .0
-                .par_iter()
-                .map(code)
-                .collect()
-        } else {
-            image.into_rgba8().as_chunks().0.to_vec()
-        };
-        let usage = select_channels(&mut pixels, usage);
         Self {
             size,
             usage,
-            pixels,
-            pixels_16: None,
+            samples: Samples::Bytes(bytes),
         }
     }
 
-    pub(super) fn from_linear(linear: &FloatImage, usage: Usage, with_16_bits: bool) -> Self {
-        let unorm = |value: Vec4| match usage {
-            Usage::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5)
-                .extend(1.0)
-                .to_array(),
-            _ => [value.x, 0.0, 0.0, 1.0],
+    pub(super) fn texel_count(&self) -> usize {
+        self.size.0 as usize * self.size.1 as usize
+    }
+
+    /// One texel in 8 bits. Colours that it lacks are 0, and an alpha that it lacks is 255.
+    #[inline]
+    pub(super) fn rgba(&self, texel: usize) -> [u8; 4] {
+        let channels = self.usage.channels();
+        let mut rgba = [0, 0, 0, 255];
+        for (value, index) in rgba
+            .iter_mut()
+            .zip(texel * channels..(texel + 1) * channels)
+        {
+            *value = match &self.samples {
+                Samples::Bytes(bytes) => bytes[index],
+                Samples::Words(words) => narrowed(words[index]),
+            };
+        }
+        rgba
+    }
+
+    /// Every texel, as [`Self::rgba`] gives it.
+    pub(super) fn all_rgba(&self) -> impl Iterator<Item = [u8; 4]> {
+        (0..self.texel_count()).map(|texel| self.rgba(texel))
+    }
+
+    /// The samples, which lose any bits beyond 8.
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        if let Samples::Words(words) = &self.samples {
+            self.samples = Samples::Bytes(words.par_iter().map(|&word| narrowed(word)).collect());
+        }
+        match &mut self.samples {
+            Samples::Bytes(bytes) => bytes,
+            Samples::Words(_) => unreachable!("the samples have just been narrowed"),
+        }
+    }
+
+    pub(super) fn is_flat(&self) -> bool {
+        let channels = self.usage.channels();
+        match &self.samples {
+            Samples::Bytes(bytes) => bytes[channels..] == bytes[..bytes.len() - channels],
+            Samples::Words(words) => words[channels..] == words[..words.len() - channels],
+        }
+    }
+
+    /// Rounds linear values to the usage and the precision of this image.
+    pub(super) fn like(&self, linear: &dyn RowSource) -> Self {
+        let srgb = SrgbTables::get();
+        let color = |value: Vec4| {
+            let light = value / (value.w.max(0.0) + CLEAR_WEIGHT);
+            [srgb.code(light.x), srgb.code(light.y), srgb.code(light.z)]
         };
-        let code = |&value: &Vec4| match usage {
-            Usage::Color { .. } => {
-                let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT))
-                    .to_array()
-                    .map(srgb_code);
-                [r, g, b, encode_unorm8(value.w)]
+        let color_and_alpha = |value: Vec4| {
+            let [red, green, blue] = color(value);
+            [red, green, blue, u8::of_unit(value.w)]
+        };
+        let samples = match (&self.samples, self.usage) {
+            (Samples::Bytes(_), Usage::Color { alpha: true }) => {
+                Samples::Bytes(convert(linear, color_and_alpha))
             }
-            _ => unorm(value).map(encode_unorm8),
+            (Samples::Bytes(_), Usage::Color { alpha: false }) => {
+                Samples::Bytes(convert(linear, color))
+            }
+            (Samples::Bytes(_), usage) => Samples::Bytes(round_data(linear, usage)),
+            (Samples::Words(_), usage) => Samples::Words(round_data(linear, usage)),
         };
-        let encode_16 =
-            |&value: &Vec4| unorm(value).map(|channel| (channel * MAX_16_BIT + 0.5) as u16);
         Self {
-            size: linear.size,
-            usage,
-            pixels: linear.pixels.par_iter().map(code).collect(),
-            pixels_16: with_16_bits.then(|| linear.pixels.par_iter().map(encode_16).collect()),
+            size: linear.size(),
+            usage: self.usage,
+            samples,
         }
     }
 
     pub(super) fn invert_green(&mut self) {
-        self.pixels
-            .par_iter_mut()
-            .for_each(|pixel| pixel[1] = !pixel[1]);
-        if let Some(pixels_16) = &mut self.pixels_16 {
-            pixels_16
-                .par_iter_mut()
-                .for_each(|pixel| pixel[1] = !pixel[1]);
+        match &mut self.samples {
+            Samples::Bytes(bytes) => bytes
+                .par_chunks_exact_mut(2)
+                .for_each(|normal| normal[1] = !normal[1]),
+            Samples::Words(words) => words
+                .par_chunks_exact_mut(2)
+                .for_each(|normal| normal[1] = !normal[1]),
         }
+    }
+}
+
+fn narrowed(word: u16) -> u8 {
+    u8::of_unit(f32::from(word) / <u16 as Sample>::MAX)
+}
+
+/// Converts every pixel of an image to `N` values.
+pub(super) fn convert<T: Copy + Default + Send, const N: usize>(
+    linear: &dyn RowSource,
+    convert: impl Fn(Vec4) -> [T; N] + Sync,
+) -> Vec<T> {
+    let (width, height) = linear.size();
+    let mut samples = vec![T::default(); N * width as usize * height as usize];
+    let bands = samples
+        .as_chunks_mut::<N>()
+        .0
+        .par_chunks_mut(width as usize * BAND_ROWS);
+    bands
+        .enumerate()
+        .for_each_init(Vec::new, |pixels, (band, out)| {
+            pixels.resize(out.len(), Vec4::ZERO);
+            linear.rows(band * BAND_ROWS, pixels);
+            for (out, &pixel) in out.iter_mut().zip(&*pixels) {
+                *out = convert(pixel);
+            }
+        });
+    samples
+}
+
+/// Rounds normals or a mask.
+fn round_data<T: Sample>(linear: &dyn RowSource, usage: Usage) -> Vec<T> {
+    if usage != Usage::Normal {
+        return convert(linear, |value| [T::of_unit(value.x)]);
+    }
+    convert(linear, |value| {
+        // The library's normalisation would use a portable square root, which is much slower.
+        let length = (value.x * value.x + value.y * value.y + value.z * value.z).sqrt();
+        let scale = 0.5 / length.max(f32::MIN_POSITIVE);
+        [
+            T::of_unit(value.x * scale + 0.5),
+            T::of_unit(value.y * scale + 0.5),
+        ]
+    })
+}
+
+/// Reads normals or a mask as floats.
+fn read_data<T: Sample>(samples: &[T], usage: Usage, texels: Range<usize>, out: &mut [Vec4]) {
+    if usage != Usage::Normal {
+        for (value, &sample) in out.iter_mut().zip(&samples[texels]) {
+            *value = Vec4::splat(sample.into() * (1.0 / T::MAX));
+        }
+        return;
+    }
+    for (value, &[x, y]) in out.iter_mut().zip(&samples.as_chunks().0[texels]) {
+        // Z is rebuilt as the shader rebuilds it, so two-channel maps filter correctly too.
+        let slope = Vec2::new(x.into(), y.into()) * (2.0 / T::MAX) - 1.0;
+        *value = Vec4::new(
+            slope.x,
+            slope.y,
+            (1.0 - slope.length_squared()).max(0.0).sqrt(),
+            0.0,
+        );
     }
 }
 
@@ -160,46 +235,29 @@ impl RowSource for QuantizedImage {
         self.size
     }
 
-    fn row(&self, y: usize, out: &mut [Vec4]) {
-        let table = &*SRGB_TO_LINEAR;
-        for (value, index) in out.iter_mut().zip(y * self.size.0 as usize..) {
-            let pixel = self.pixels[index];
-            let unorm = match &self.pixels_16 {
-                Some(pixels_16) => Vec4::from(pixels_16[index].map(f32::from)) / MAX_16_BIT,
-                None => Vec4::from(pixel.map(f32::from)) / 255.0,
-            };
-            *value = match self.usage {
-                Usage::Color { .. } => {
-                    let light =
-                        Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));
-                    (light * (unorm.w + CLEAR_WEIGHT)).extend(unorm.w)
+    fn rows(&self, top: usize, out: &mut [Vec4]) {
+        let first = top * self.size.0 as usize;
+        let texels = first..first + out.len();
+        let srgb = SrgbTables::get();
+        let light =
+            |red, green, blue| Vec3::new(srgb.linear(red), srgb.linear(green), srgb.linear(blue));
+        match (&self.samples, self.usage) {
+            (Samples::Bytes(bytes), Usage::Color { alpha: true }) => {
+                for (value, &[red, green, blue, alpha]) in
+                    out.iter_mut().zip(&bytes.as_chunks().0[texels])
+                {
+                    let opacity = f32::from(alpha) / 255.0;
+                    *value = (light(red, green, blue) * (opacity + CLEAR_WEIGHT)).extend(opacity);
                 }
-                // Z is rebuilt as the shader rebuilds it, so two-channel maps filter correctly too.
-                Usage::Normal => {
-                    let slope = unorm.truncate().truncate() * 2.0 - 1.0;
-                    slope
-                        .extend((1.0 - slope.length_squared()).max(0.0).sqrt())
-                        .extend(0.0)
+            }
+            (Samples::Bytes(bytes), Usage::Color { alpha: false }) => {
+                for (value, &[red, green, blue]) in out.iter_mut().zip(&bytes.as_chunks().0[texels])
+                {
+                    *value = light(red, green, blue).extend(1.0);
                 }
-                _ => unorm,
-            };
+            }
+            (Samples::Bytes(bytes), usage) => read_data(bytes, usage, texels, out),
+            (Samples::Words(words), usage) => read_data(words, usage, texels, out),
         }
     }
-}
-
-/// Returns the largest mip, with the green of normals pointing up.
-pub(super) fn quantize_source(
-    image: DynamicImage,
-    usage: Usage,
-    convention: Convention,
-) -> (QuantizedImage, Option<TextureGuess>) {
-    let mut source = QuantizedImage::from_image(image, usage);
-    if usage != Usage::Normal {
-        return (source, None);
-    }
-    let (flip, guess) = convention.decide(&source);
-    if flip {
-        source.invert_green();
-    }
-    (source, guess)
 }

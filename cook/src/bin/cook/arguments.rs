@@ -89,6 +89,8 @@ pub(crate) struct Play {
     /// A cook setting; docs/reference/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
     pub(crate) settings: Vec<String>,
+    #[command(flatten)]
+    pub(crate) shipping: Shipping,
     /// Options for the player
     #[arg(last = true, value_name = "PLAYER OPTION")]
     pub(crate) player: Vec<OsString>,
@@ -126,8 +128,8 @@ pub(crate) struct Build {
     /// Write the steps as a Chrome trace
     #[arg(long, value_name = "FILE.json")]
     trace: Option<PathBuf>,
-    /// Write a page of where the bytes and the seconds go
-    #[arg(long, value_name = "FILE.html")]
+    /// Write where the bytes and the seconds go, as a .html page or as .json
+    #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
     servers: Servers,
@@ -139,6 +141,7 @@ impl Build {
         options.bases = self.bases;
         options.jobs = self.cooking.jobs;
         options.settings = self.cooking.settings;
+        self.cooking.shipping.apply_to(&mut options);
         options.strict = self.cooking.strict;
         options.keep_going = self.keep_going;
         options.poll = self.poll;
@@ -182,6 +185,30 @@ pub(crate) struct Cooking {
     /// Fail if there is any warning
     #[arg(long)]
     pub(crate) strict: bool,
+    #[command(flatten)]
+    pub(crate) shipping: Shipping,
+}
+
+// The options that say what is shipped. A doc comment here would replace each command's help.
+#[derive(Args)]
+pub(crate) struct Shipping {
+    /// Spend time on making the pack smaller
+    #[arg(long)]
+    pub(crate) release: bool,
+    /// Cook for desktop, mobile, or a target of the project file
+    #[arg(long, value_name = "NAME")]
+    pub(crate) target: Option<String>,
+    /// Run the programs that the project file's steps name
+    #[arg(long)]
+    pub(crate) allow_steps: bool,
+}
+
+impl Shipping {
+    pub(crate) fn apply_to(self, options: &mut BuildOptions) {
+        options.release = self.release;
+        options.target = self.target;
+        options.allow_steps = self.allow_steps;
+    }
 }
 
 // The options for a shared cache and a remote executor. A doc comment here would replace each command's help.

@@ -114,6 +114,7 @@ pub(crate) fn play(arguments: Play) -> Result<ExitCode> {
     let manifest = PlayManifest::reserve(&arguments.cache, &arguments.inputs, &arguments.settings)?;
     let mut options = BuildOptions::new(arguments.inputs, manifest.path.clone(), arguments.cache);
     options.settings = arguments.settings;
+    arguments.shipping.apply_to(&mut options);
     let build_exit_code = run_build(options, Mode::Build, false)?;
     if build_exit_code != ExitCode::SUCCESS {
         return Ok(build_exit_code);

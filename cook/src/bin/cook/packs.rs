@@ -15,6 +15,9 @@ pub(crate) fn run(arguments: Packs) -> Result<ExitCode> {
     let mut options = PacksOptions::new(arguments.project, arguments.cooking.cache);
     options.jobs = arguments.cooking.jobs;
     options.settings = arguments.cooking.settings;
+    options.release = arguments.cooking.shipping.release;
+    options.target = arguments.cooking.shipping.target;
+    options.allow_steps = arguments.cooking.shipping.allow_steps;
     options.strict = arguments.cooking.strict;
     options.remote = arguments.servers.remote();
     options.executor = arguments.servers.executor();

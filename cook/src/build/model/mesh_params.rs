@@ -1,9 +1,11 @@
 //! Derives each mesh's bake parameters from how its model uses it.
 
-use cookhouse_bake::mesh::MeshParams;
+use std::collections::HashSet;
+
+use cookhouse_bake::mesh::{MeshParams, UnreadAttributes};
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::scene::{Material, world_transforms};
-use cookhouse_settings::MeshSettings;
+use cookhouse_settings::{Attributes, MeshSettings};
 
 use super::record::ModelRecord;
 
@@ -13,11 +15,19 @@ pub(crate) struct ModelMeshParams {
     pub(crate) deformables: Vec<MeshParams>,
 }
 
-pub(crate) fn mesh_params(record: &ModelRecord, settings: &MeshSettings) -> ModelMeshParams {
-    let defaults = MeshParams {
+/// If `is_refinished`, a scene may read attributes that the model's own materials do not.
+pub(crate) fn mesh_params(
+    record: &ModelRecord,
+    settings: &MeshSettings,
+    is_refinished: bool,
+) -> ModelMeshParams {
+    let mut defaults = MeshParams {
         settings: settings.clone(),
         ..MeshParams::default()
     };
+    // These two settings reach a mesh's key only where they change the mesh.
+    defaults.settings.max_triangles = 0;
+    defaults.settings.attributes = Attributes::Used;
     let mut meshes = vec![defaults.clone(); record.meshes.len()];
     let mut deformables = vec![defaults; record.deformables.len()];
     for (mesh, contacts) in meshes.iter_mut().zip(&record.contacts) {
@@ -26,6 +36,18 @@ pub(crate) fn mesh_params(record: &ModelRecord, settings: &MeshSettings) -> Mode
     for (mesh, scale) in meshes.iter_mut().zip(max_scales(record)) {
         mesh.scale_bits = scale_bits(scale);
     }
+    for (mesh, share) in meshes
+        .iter_mut()
+        .zip(triangle_shares(record, settings.max_triangles))
+    {
+        mesh.settings.max_triangles = share;
+    }
+    if settings.attributes == Attributes::Used && !is_refinished {
+        for (mesh, unread) in meshes.iter_mut().zip(unread_attributes(record)) {
+            mesh.unread = unread;
+        }
+    }
+    let mut seen_deformables = HashSet::new();
     for mesh_use in record.mesh_uses() {
         let mesh = &mut meshes[mesh_use.mesh as usize];
         let mut tangent_uv_set = None;
@@ -38,6 +60,14 @@ pub(crate) fn mesh_params(record: &ModelRecord, settings: &MeshSettings) -> Mode
         if let Some(deform) = &mesh_use.deform {
             let deformable = &mut deformables[deform.mesh as usize];
             deformable.scale_bits = mesh.scale_bits;
+            deformable.settings.max_triangles = mesh.settings.max_triangles;
+            // Two nodes may pose one deformable mesh under different materials.
+            let is_first_use = seen_deformables.insert(deform.mesh);
+            if is_first_use {
+                deformable.unread = mesh.unread;
+            } else if deformable.unread != mesh.unread {
+                deformable.unread = UnreadAttributes::default();
+            }
             deformable.tangent_uv_set = deformable.tangent_uv_set.or(tangent_uv_set);
         }
     }
@@ -45,6 +75,47 @@ pub(crate) fn mesh_params(record: &ModelRecord, settings: &MeshSettings) -> Mode
         meshes,
         deformables,
     }
+}
+
+/// Each mesh's share of a model's cap on triangles. There are none if the model is within its cap.
+fn triangle_shares(record: &ModelRecord, max_triangles: u32) -> Vec<u32> {
+    let finest = record.mesh_uses().filter(|mesh_use| mesh_use.is_finest());
+    let total: u64 = finest
+        .map(|mesh_use| u64::from(record.mesh_facts[mesh_use.mesh as usize].triangles))
+        .sum();
+    if max_triangles == 0 || total <= max_triangles.into() {
+        return Vec::new();
+    }
+    let share =
+        |triangles: u32| (u64::from(triangles) * u64::from(max_triangles) / total).max(1) as u32;
+    record
+        .mesh_facts
+        .iter()
+        .map(|facts| share(facts.triangles))
+        .collect()
+}
+
+/// For each mesh, the attributes that it has and that none of its materials reads, in any variant.
+fn unread_attributes(record: &ModelRecord) -> Vec<UnreadAttributes> {
+    let mut unread = Vec::new();
+    for facts in &record.mesh_facts {
+        unread.push(UnreadAttributes {
+            uvs: facts.has_uvs,
+            colors: facts.has_colors,
+        });
+    }
+    for mesh_use in record.mesh_uses() {
+        let unread = &mut unread[mesh_use.mesh as usize];
+        for &index in mesh_use.material_lists().flatten() {
+            let material = &record.materials[index as usize];
+            let of_textures = material.textures.values().map(|texture| texture.uv_set);
+            for uv_set in of_textures.chain(material.tangent_uv_set()) {
+                unread.uvs[usize::from(uv_set == 1)] = false;
+            }
+            unread.colors &= material.ignores_vertex_colors;
+        }
+    }
+    unread
 }
 
 /// The largest scale at which the model places each mesh, or 0 for a mesh that it does not place.

@@ -33,11 +33,14 @@ pub(crate) struct ModelRecord {
     /// See [`tangents::reversed_tangents`].
     pub(crate) reversed_tangents: BTreeSet<u32>,
     pub(crate) meshes: Vec<(String, ContentHash)>,
+    pub(super) mesh_facts: Vec<MeshFacts>,
     /// Where each mesh touches the others.
     pub(super) contacts: Vec<Contacts>,
     pub(crate) deformables: Vec<(String, ContentHash)>,
     pub(crate) clips: Vec<(String, ContentHash)>,
     pub(crate) images: Vec<(String, ImageOrigin)>,
+    /// The width and the height of each embedded image that states them, by its index.
+    pub(super) embedded_sizes: BTreeMap<u32, (u32, u32)>,
     pub(crate) warnings: Vec<String>,
     /// The importer's guesses, and the guesses for the materials that have been resolved.
     pub(crate) guesses: Vec<Guess>,
@@ -51,6 +54,24 @@ pub(crate) struct ModelRecord {
     analyses: BTreeMap<(u32, Channel), ImageAnalysis>,
 }
 
+/// What a mesh has, as far as that decides its parameters.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct MeshFacts {
+    pub(super) triangles: u32,
+    pub(super) has_uvs: [bool; 2],
+    pub(super) has_colors: bool,
+}
+
+impl MeshFacts {
+    fn of(mesh: &Mesh) -> Self {
+        Self {
+            triangles: (mesh.indices.len() / 3) as u32,
+            has_uvs: mesh.uvs.each_ref().map(|uvs| !uvs.is_empty()),
+            has_colors: !mesh.colors.is_empty(),
+        }
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum ImageOrigin {
     File(String),
@@ -59,7 +80,7 @@ pub(crate) enum ImageOrigin {
 
 impl ModelRecord {
     /// Increase this when this type, or a type in it, changes.
-    pub(crate) const VERSION: u32 = 8;
+    pub(crate) const VERSION: u32 = 9;
 
     pub(crate) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
         let is_explicit = format.has_explicit_materials();
@@ -67,6 +88,24 @@ impl ModelRecord {
             ImageSource::File(reference) => ImageOrigin::File(reference.clone()),
             ImageSource::Embedded(bytes) => ImageOrigin::Embedded(ContentHash::of(bytes)),
         };
+        let (meshes, contacts) = rayon::join(
+            || {
+                model
+                    .meshes
+                    .par_iter()
+                    .map(|mesh| named_content(mesh, None))
+                    .collect()
+            },
+            || Contacts::between_meshes(model),
+        );
+        let mut embedded_sizes = BTreeMap::new();
+        for (index, image) in (0..).zip(&model.images) {
+            if let ImageSource::Embedded(bytes) = &image.source
+                && let Ok(size) = cookhouse_bake::decoded_size(bytes)
+            {
+                embedded_sizes.insert(index, size);
+            }
+        }
         Self {
             nodes: model.nodes.clone(),
             materials: model.materials.clone(),
@@ -74,12 +113,9 @@ impl ModelRecord {
             skeleton: cookhouse_bake::clip::skeleton(model),
             colliders: model.colliders.clone(),
             reversed_tangents: tangents::reversed_tangents(model),
-            meshes: model
-                .meshes
-                .iter()
-                .map(|mesh| named_content(mesh, None))
-                .collect(),
-            contacts: Contacts::between_meshes(model),
+            meshes,
+            mesh_facts: model.meshes.iter().map(MeshFacts::of).collect(),
+            contacts,
             deformables: model
                 .deformables
                 .iter()
@@ -95,6 +131,7 @@ impl ModelRecord {
                 .iter()
                 .map(|image| (image.name.clone(), origin(&image.source)))
                 .collect(),
+            embedded_sizes,
             warnings: model.warnings.clone(),
             guesses: model.guesses.clone(),
             is_explicit,

@@ -24,7 +24,10 @@ pub(crate) fn texture_params(
     params.named_as_normals = params.bump.is_some() && is_named_like_normal_map(image_name);
     // glTF requires that an image's own colour space be ignored.
     params.apply_profile &= !record.is_explicit;
-    params
+    match record.embedded_sizes.get(&texture.texture) {
+        Some(&size) => params.without_idle_cap(size),
+        None => params,
+    }
 }
 
 fn usage(material: &Material, slot: Slot, role: TextureRole) -> Usage {

@@ -2,16 +2,21 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::mpsc::{self, SyncSender};
 
 use anyhow::Result;
 use cookhouse_cache::Store;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::{PackContents, Sources};
+use cookhouse_formats::pack::{ArtefactRef, PackContents, Sources};
+use rayon::prelude::*;
 
 use crate::build::options::OutputKind;
 use crate::build::storage::TieredCache;
 use crate::hashing_writer::HashingWriter;
 use crate::sources::{Observation, files_read, folder_of};
+
+/// About this many bytes of artefacts are read ahead of the writer at a time.
+const BATCH_BYTES: u64 = 4 << 20;
 
 /// The files that the build read. One that was reached through a link is listed under its target's name too.
 pub(crate) fn source_list(observations: &[Observation]) -> Sources {
@@ -52,15 +57,54 @@ pub(crate) fn write_pack(
             }
         };
         let mut out = HashingWriter::new(out);
-        contents.write(
-            cache_path.as_deref(),
-            &mut |artefact| cache.bytes(artefact),
-            &mut out,
-        )?;
+        let artefacts = match kind {
+            OutputKind::Pack => contents.artefacts_to_read(),
+            OutputKind::Cooked => Vec::new(),
+        };
+        // Other threads read and verify the next artefacts while this one hashes and writes.
+        std::thread::scope(|scope| {
+            let (sender, batches) = mpsc::sync_channel(1);
+            scope.spawn(move || read_in_batches(&artefacts, cache, sender));
+            let mut in_order = batches.into_iter().flatten();
+            let mut next = |_: &ArtefactRef| in_order.next().expect("each artefact is read");
+            contents.write(cache_path.as_deref(), &mut next, &mut out)
+        })?;
         hash = Some(out.hash());
         Ok(())
     })?;
     Ok(hash.expect("the file has been written"))
+}
+
+/// Reads artefacts on every core, and sends them in order until nobody receives them.
+fn read_in_batches(
+    mut artefacts: &[ArtefactRef],
+    cache: &TieredCache,
+    sender: SyncSender<Vec<io::Result<Vec<u8>>>>,
+) {
+    while !artefacts.is_empty() {
+        let mut bytes = 0;
+        let is_full = |artefact: &ArtefactRef| {
+            bytes += artefact.bytes;
+            bytes >= BATCH_BYTES
+        };
+        let count = artefacts
+            .iter()
+            .position(is_full)
+            .map_or(artefacts.len(), |last| last + 1);
+        let (batch, rest) = artefacts.split_at(count);
+        artefacts = rest;
+        if sender
+            .send(
+                batch
+                    .par_iter()
+                    .map(|artefact| cache.bytes(artefact))
+                    .collect(),
+            )
+            .is_err()
+        {
+            return;
+        }
+    }
 }
 
 /// The path by which a `.cooked` file refers to the cache. It is relative if both were given as relative paths

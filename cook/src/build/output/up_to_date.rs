@@ -15,18 +15,23 @@ use crate::records::{Journal, Shortcut, UsedStep};
 use crate::sources::{FolderCache, digest_within_limits};
 
 /// Hashes everything that affects the output, except for the sources. Unlike the bakes, the code of
-/// assembly has no version number, so the hash of the whole executable is included.
-pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Option<ContentHash> {
+/// assembly has no version number, so the executable's path, size and time are included.
+pub(crate) fn fingerprint(options: &BuildOptions) -> Option<ContentHash> {
     let BuildOptions {
         inputs,
         output,
         bases,
         project_root,
         settings,
+        release,
+        target,
+        allow_steps,
         strict,
         ..
     } = options;
-    let program = hashes.digest(&std::env::current_exe().ok()?).ok()?;
+    let executable = std::env::current_exe().ok()?;
+    let stamps = executable.metadata().ok()?;
+    let program = (executable, stamps.len(), stamps.modified().ok()?);
     let tools = cookhouse_bake::texture::recipe().tools;
     let working_folder = std::env::current_dir().ok()?;
     let cache_folder = options.cache.canonicalize().ok()?;
@@ -42,6 +47,7 @@ pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Opt
             bases,
             project_root,
             settings,
+            (release, target, allow_steps),
             strict
         )
     );
@@ -69,7 +75,7 @@ impl JournalSlot<'_> {
     ) -> Option<BuildReport> {
         let last = self.last?;
         let shortcut = last.shortcut()?;
-        if fingerprint(options, hashes)? != shortcut.fingerprint {
+        if fingerprint(options)? != shortcut.fingerprint {
             return None;
         }
         if options

@@ -18,6 +18,12 @@ pub struct PacksOptions {
     pub jobs: Option<NonZeroUsize>,
     /// `KEY=VALUE` cook settings.
     pub settings: Vec<String>,
+    /// Spends time on making the packs smaller.
+    pub release: bool,
+    /// The target's name, if it is not `desktop`.
+    pub target: Option<String>,
+    /// Lets the project file's `[[step]]` entries start programs.
+    pub allow_steps: bool,
     /// A warning about the sources fails the build.
     pub strict: bool,
     /// A shared cache behind the local one.
@@ -34,6 +40,9 @@ impl PacksOptions {
             cache,
             jobs: None,
             settings: Vec::new(),
+            release: false,
+            target: None,
+            allow_steps: false,
             strict: false,
             remote: None,
             executor: None,

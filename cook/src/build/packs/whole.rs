@@ -44,6 +44,9 @@ impl WholePack {
         build_options.project_root = Some(folder_of(&project.path).to_owned());
         build_options.jobs = options.jobs;
         build_options.settings.clone_from(&options.settings);
+        build_options.release = options.release;
+        build_options.target.clone_from(&options.target);
+        build_options.allow_steps = options.allow_steps;
         build_options.strict = options.strict;
         build_options.remote.clone_from(&options.remote);
         build_options.executor.clone_from(&options.executor);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use cookhouse_authoring::project_file::Budget;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
 use cookhouse_bake::texture::LayerKind;
 use cookhouse_cache::Key;
@@ -13,9 +14,11 @@ use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
 use glam::{DAffine3, DVec3};
 
 use super::aliases::Aliases;
+use super::custom_steps::CustomSteps;
 use super::game::PlannedGame;
 use super::names::{AssetName, Namer, Variation};
 use super::placeholders::{BrokenSources, CUBE};
+use super::root::RootRules;
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::PlannedTerrain;
 use crate::sources::{Boundary, ModelReferences, SourceTracker};
@@ -23,6 +26,9 @@ use crate::sources::{Boundary, ModelReferences, SourceTracker};
 pub(crate) struct Plan {
     pub(crate) namer: Namer,
     pub(crate) aliases: Aliases,
+    pub(crate) steps: CustomSteps,
+    /// The budgets that apply to the build's target.
+    pub(crate) budgets: Vec<Budget>,
     pub(crate) models: Vec<PlannedModel>,
     /// The indices of the models that stand at the origin, outside any scene file.
     pub(crate) standalone_models: Vec<usize>,
@@ -43,10 +49,12 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(namer: Namer, aliases: Aliases, broken: Option<BrokenSources>) -> Self {
+    pub(super) fn new(root: RootRules, broken: Option<BrokenSources>) -> Self {
         Self {
-            namer,
-            aliases,
+            namer: root.namer,
+            aliases: root.aliases,
+            steps: root.steps,
+            budgets: root.budgets,
             models: Vec::new(),
             standalone_models: Vec::new(),
             scenes: Vec::new(),
@@ -186,6 +194,8 @@ pub(crate) struct PlannedModel {
     pub(crate) settings: CookSettings,
     /// Whether only its skeleton and its clips are wanted.
     pub(crate) clips_only: bool,
+    /// Whether a scene gives it overlays or finishes, which may read any of its vertices' attributes.
+    pub(crate) is_refinished: bool,
     boundary: Boundary,
 }
 
@@ -214,6 +224,7 @@ impl PlannedModel {
             setting_list,
             settings,
             clips_only: true,
+            is_refinished: false,
         })
     }
 
@@ -247,7 +258,7 @@ pub(crate) struct PlannedImage {
 }
 
 /// What a placement places, as an index into one of the plan's lists.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Placed {
     Model(usize),
     Scene(usize),

@@ -9,7 +9,7 @@ use glam::DMat3;
 
 use super::game::share_font_characters;
 use super::placeholders::{BrokenSources, CUBE};
-use super::plan::{Plan, PlannedImage, PlannedModel};
+use super::plan::{Plan, PlannedImage, PlannedModel, PlannedScene};
 use super::reach::check_reach;
 use super::rules::{ProjectRules, SettingList};
 use crate::build::report::BuildReport;
@@ -65,7 +65,7 @@ pub(crate) fn plan_build(
         }
     }
     let mut planner = Planner {
-        plan: Plan::new(root.namer, root.aliases, broken),
+        plan: Plan::new(root, broken),
         rules,
         report,
         model_indices: HashMap::new(),
@@ -80,6 +80,11 @@ pub(crate) fn plan_build(
     let mut plan = planner.plan;
     if plan.broken.is_some() {
         plan.drop_references_into_placeholders();
+    }
+    for (placement, model) in plan.scenes.iter().flat_map(PlannedScene::placements) {
+        if !placement.overlays.is_empty() || !placement.finishes.is_empty() {
+            plan.models[model].is_refinished = true;
+        }
     }
     let mut override_texts = String::new();
     for placement in plan.scenes.iter().flat_map(|scene| &scene.file.models) {

@@ -1,13 +1,15 @@
-//! The rules that only the project file at a build's root can give: raw files, exclusions and aliases.
+//! The rules that only the project file at a build's root can give: raw files, exclusions, aliases,
+//! steps and budgets.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use cookhouse_authoring::project_file::{self, ProjectFile};
+use cookhouse_authoring::project_file::{self, Budget, ProjectFile};
 use cookhouse_authoring::scene_file::Reference;
 
 use super::aliases::Aliases;
+use super::custom_steps::CustomSteps;
 use super::names::{Namer, absolute_path};
 use crate::build::report::BuildReport;
 use crate::sources::patterns::{self, PatternSet};
@@ -16,8 +18,11 @@ use crate::sources::{FilteredInput, InputFile, InputKind, SourceTracker};
 pub(super) struct RootRules {
     pub(super) namer: Namer,
     pub(super) aliases: Aliases,
+    pub(super) steps: CustomSteps,
+    pub(super) budgets: Vec<Budget>,
     tracker: Arc<SourceTracker>,
     folder: PathBuf,
+    /// The patterns of the files that are listed whatever their extensions.
     raw: Vec<String>,
     exclude: Vec<String>,
 }
@@ -42,19 +47,40 @@ impl RootRules {
         let aliases = report.ok_or_fail(aliases).unwrap_or_default();
         let warnings = aliases.missing_target_warnings(&folder, &tracker);
         report.raised.extend(warnings);
+        let steps = report
+            .ok_or_fail(CustomSteps::new(&folder, &file.steps))
+            .unwrap_or_default();
         Self {
+            raw: [raw, steps.written_patterns()].concat(),
+            steps,
+            budgets: file.budgets.clone(),
             namer: Namer::new(tracker.clone(), folder.clone(), raw_set),
             aliases,
             tracker,
             folder,
-            raw,
             exclude: normalized(&file.exclude),
         }
     }
 
     /// The files that an input expands to, and a message for each that cannot be read.
     pub(super) fn files_of(&self, input: &Path) -> Vec<Result<InputFile, String>> {
-        if self.namer.is_raw(input) && input.is_file() {
+        let mut files = self.list(input);
+        for file in files.iter_mut().flatten() {
+            if !matches!(file.kind, InputKind::Raw) || self.namer.is_raw(&file.path) {
+                continue;
+            }
+            // Only a step's pattern has listed this file.
+            file.kind = match self.steps.conversion(&self.tracker, &file.path) {
+                Some(conversion) => conversion.output_kind(),
+                None => InputKind::of(&file.path).unwrap_or(file.kind),
+            };
+        }
+        files
+    }
+
+    fn list(&self, input: &Path) -> Vec<Result<InputFile, String>> {
+        let is_converted = self.steps.conversion(&self.tracker, input).is_some();
+        if (self.namer.is_raw(input) || is_converted) && input.is_file() {
             return vec![Ok(InputFile {
                 path: input.to_owned(),
                 kind: InputKind::Raw,

@@ -15,6 +15,8 @@ use cookhouse_settings::{CookSettings, Settings};
 
 use super::names::absolute_path;
 use super::root::RootRules;
+use super::target::Target;
+use crate::build::options::BuildOptions;
 use crate::build::report::BuildReport;
 use crate::build::warnings::Warning;
 use crate::sources::patterns::{self, PatternSet};
@@ -23,10 +25,16 @@ use crate::sources::{AllowedFolders, Boundary, SourceTracker};
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
 pub(crate) type SettingList = Vec<(String, String)>;
 
+/// Marks the key of an assignment that applies after a target's caps.
+const AFTER_CAPS: &str = "target:";
+
+/// The settings that `--release` gives, unless a project, a scene or the command line sets others.
+const RELEASE_SETTINGS: [(&str, &str); 1] = [("texture.rdo", "1")];
+
 /// The settings that a project file gives an asset.
 #[derive(Default)]
 pub(crate) struct AssetRules {
-    /// The settings for every asset of the project.
+    /// The settings for every asset of the project, and then those of the build's target.
     pub(crate) project: SettingList,
     /// The settings of the `[[asset]]` entries that match this one.
     pub(crate) asset: SettingList,
@@ -51,7 +59,12 @@ type ProjectLookup = Result<Option<Rc<Project>>, String>;
 pub(crate) struct ProjectRules {
     pub(crate) tracker: Arc<SourceTracker>,
     /// The build's root, if the inputs do not decide it.
-    pub(crate) fixed_root: Option<PathBuf>,
+    fixed_root: Option<PathBuf>,
+    target_name: String,
+    /// This has no settings until the root's project file has been read.
+    target: Target,
+    is_release: bool,
+    allows_steps: bool,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, ProjectLookup>,
     /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
@@ -82,6 +95,10 @@ impl ProjectRules {
         let rules = Self {
             tracker,
             fixed_root: None,
+            target_name: project_file::DEFAULT_TARGET.into(),
+            target: Target::default(),
+            is_release: false,
+            allows_steps: false,
             command_line: command_line.to_vec(),
             by_folder: HashMap::new(),
             allowed_folders: Arc::default(),
@@ -90,6 +107,17 @@ impl ProjectRules {
         };
         // This refuses a bad setting on the command line before any work is done.
         rules.settings(&[])?;
+        Ok(rules)
+    }
+
+    pub(crate) fn for_build(options: &BuildOptions, tracker: Arc<SourceTracker>) -> Result<Self> {
+        let mut rules = Self::new(&options.settings, tracker)?;
+        rules.fixed_root.clone_from(&options.project_root);
+        rules.is_release = options.release;
+        rules.allows_steps = options.allow_steps;
+        if let Some(target) = &options.target {
+            rules.target_name.clone_from(target);
+        }
         Ok(rules)
     }
 
@@ -136,13 +164,30 @@ impl ProjectRules {
         let tracker = self.tracker.clone();
         let project = self.nearest_project(Some(&start));
         let project = report.ok_or_fail(project.map_err(|message| anyhow!(message)));
-        let Some(project) = project.flatten() else {
-            return RootRules::new(tracker, start, &ProjectFile::default(), report);
-        };
-        for written in &project.file.raw {
-            self.warn_if_unmatched(&project.folder, written);
+        let project = project.flatten();
+        let no_file = ProjectFile::default();
+        let folder = project.as_ref().map_or(&start, |project| &project.folder);
+        let file = project.as_ref().map_or(&no_file, |project| &project.file);
+        let of_steps = file.steps.iter().map(|step| &step.path);
+        let of_budgets = file
+            .budgets
+            .iter()
+            .filter_map(|budget| budget.path.as_ref());
+        for written in file.raw.iter().chain(of_steps).chain(of_budgets) {
+            self.warn_if_unmatched(folder, written);
         }
-        RootRules::new(tracker, project.folder.clone(), &project.file, report)
+        let target = Target::named(&self.target_name, file);
+        let target = target.with_context(|| folder.join(project_file::NAME).display().to_string());
+        self.target = report.ok_or_fail(target).unwrap_or_default();
+        let mut root = RootRules::new(tracker, folder.clone(), file, report);
+        root.steps.may_run_programs = self.allows_steps;
+        root.budgets.retain(|budget| {
+            budget
+                .target
+                .as_ref()
+                .is_none_or(|name| *name == self.target_name)
+        });
+        root
     }
 
     fn common_folder(&self, inputs: &[PathBuf]) -> PathBuf {
@@ -206,10 +251,24 @@ impl ProjectRules {
         }
     }
 
-    /// The settings that `assignments` give, overridden by the command line.
+    /// The settings that `assignments` give, within the target's caps, and overridden by the command
+    /// line.
     pub(crate) fn settings(&self, assignments: &[(String, String)]) -> Result<CookSettings> {
         let mut settings = CookSettings::default();
-        for (key, value) in assignments.iter() {
+        if self.is_release {
+            for (key, value) in RELEASE_SETTINGS {
+                settings.set(key, value)?;
+            }
+        }
+        let mut after_caps = Vec::new();
+        for (key, value) in assignments {
+            match key.strip_prefix(AFTER_CAPS) {
+                Some(key) => after_caps.push((key, value)),
+                None => settings.set(key, value)?,
+            }
+        }
+        self.target.apply_caps(&mut settings)?;
+        for (key, value) in after_caps {
             settings.set(key, value)?;
         }
         for assignment in self.command_line.iter() {
@@ -225,19 +284,28 @@ impl ProjectRules {
             .nearest_project(asset.parent())
             .map_err(|message| anyhow!(message))?
         else {
-            return Ok(AssetRules::default());
+            return Ok(AssetRules {
+                project: self.target.settings.clone(),
+                ..AssetRules::default()
+            });
         };
         let matching_entries = project
             .patterns
             .covering(asset.strip_prefix(&project.folder)?);
         let mut rules = AssetRules {
-            project: project.file.settings.clone(),
+            project: [project.file.settings.as_slice(), &self.target.settings].concat(),
             asset: Vec::new(),
             waived: project.file.waived.clone(),
         };
         for entry in matching_entries {
             let (_, settings) = &project.file.assets[entry];
             rules.asset.extend(settings.iter().cloned());
+            let for_target = project.file.targets_by_asset[entry].get(&self.target_name);
+            for (key, value) in for_target.into_iter().flatten() {
+                rules
+                    .asset
+                    .push((format!("{AFTER_CAPS}{key}"), value.clone()));
+            }
             rules.waived.extend(&project.file.waived_by_asset[entry]);
         }
         Ok(rules)
@@ -275,6 +343,14 @@ impl ProjectRules {
         }
         for written in &file.raw {
             checked_pattern(written, "raw")?;
+        }
+        let of_steps = file.steps.iter().map(|step| &step.path);
+        for written in of_steps.chain(
+            file.budgets
+                .iter()
+                .filter_map(|budget| budget.path.as_ref()),
+        ) {
+            checked_pattern(written, "path")?;
         }
         for written in &file.exclude {
             checked_pattern(written, "exclude")?;

@@ -305,7 +305,13 @@ impl ScenePlanner<'_, '_> {
                 .model(path, CUBE, &self.file.cook_settings, settings);
         }
         let path = found?;
-        let format = Format::from_path(&path).with_context(|| {
+        let conversion = self
+            .build
+            .plan
+            .steps
+            .conversion(&self.build.rules.tracker, &path);
+        let cooked_as = conversion.map_or(path.clone(), |conversion| conversion.output_name());
+        let format = Format::from_path(&cooked_as).with_context(|| {
             format!(
                 "{}: `{}` is not a {} file",
                 self.location_of(source),

@@ -74,7 +74,7 @@ impl Bake for SoundBake<'_> {
         }))
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(self.path.map_or(0, memory_for))
     }
 
@@ -116,7 +116,7 @@ impl Bake for FontBake<'_> {
         Ok(self.derivation_for(content))
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(self.path.map_or(0, |path| memory_for(path)))
     }
 

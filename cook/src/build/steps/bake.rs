@@ -42,7 +42,7 @@ pub(super) trait Bake: Send {
     fn derivation(&self, context: &Context) -> Result<Derivation>;
 
     /// Estimates the bake's peak memory in bytes. It is called only after a miss.
-    fn memory(&self) -> Result<u64>;
+    fn memory(&self, context: &Context) -> Result<u64>;
 
     /// Reads the task's data. It is called once the memory is available.
     fn load(self, context: &Context) -> Result<LoadedTask>;
@@ -114,7 +114,7 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
         let baker = Baker {
             context,
             label,
-            memory: bake.memory()?,
+            memory: bake.memory(context)?,
         };
         let load = move || bake.load(context);
         Ok(JobResult::Continue(if B::IS_WORTH_SENDING {

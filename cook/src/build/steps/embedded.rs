@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Debug;
 use std::mem::take;
+use std::sync::Arc;
 
 use cookhouse_bake::{Recipe, clip, mesh};
 use cookhouse_cache::{Digest, Key};
@@ -19,8 +20,7 @@ use crate::build::model::{ImageOrigin, ModelRecord, mesh_params, texture_params}
 use crate::build::planning::{AssetName, PlannedModel};
 use crate::build::storage::StepResult;
 use crate::build::tasks::{
-    AnyTask, ClipTask, DeformableTask, HashedSkeleton, ImageParams, ImageTask, MeshTask,
-    image_memory,
+    AnyTask, ClipTask, DeformableTask, HashedSkeleton, ImageParams, MeshTask,
 };
 use crate::records::Derivation;
 
@@ -43,7 +43,16 @@ pub(super) struct EmbeddedAsset {
 
 pub(super) enum EmbeddedWork {
     Cached(StepResult),
-    Bake { loaded: LoadedTask, memory: u64 },
+    Bake {
+        loaded: LoadedTask,
+        memory: u64,
+    },
+    /// One use of an image, which is baked together with its other uses.
+    Image {
+        content: Digest,
+        file: Arc<Vec<u8>>,
+        params: ImageParams,
+    },
 }
 
 impl EmbeddedAssets {
@@ -77,16 +86,7 @@ impl EmbeddedAssets {
         for (candidate, result) in candidates.list.into_iter().zip(results) {
             let work = match result {
                 Some(result) => EmbeddedWork::Cached(result),
-                None => {
-                    let (task, memory) = (candidate.extract)(model.as_mut()?);
-                    EmbeddedWork::Bake {
-                        loaded: LoadedTask {
-                            derivation: candidate.derivation,
-                            task,
-                        },
-                        memory,
-                    }
-                }
+                None => (candidate.extract)(model.as_mut()?, candidate.derivation),
             };
             list.push(EmbeddedAsset {
                 key: candidate.key,
@@ -123,8 +123,17 @@ fn find_all(context: &Context, candidates: &[Candidate]) -> Vec<Option<StepResul
     }
 }
 
-/// Moves an asset's source data out of the model. It returns the task, and its peak memory in bytes.
-type Extract = Box<dyn FnOnce(&mut Model) -> (Box<dyn AnyTask>, u64)>;
+/// Moves an asset's source data out of the model. It is given the asset's derivation.
+type Extract = Box<dyn FnOnce(&mut Model, Derivation) -> EmbeddedWork>;
+
+/// `memory` is the task's peak memory in bytes.
+fn bake_work(derivation: Derivation, task: impl AnyTask + 'static, memory: u64) -> EmbeddedWork {
+    let task = Box::new(task);
+    EmbeddedWork::Bake {
+        loaded: LoadedTask { derivation, task },
+        memory,
+    }
+}
 
 /// An asset that is yet to be looked up.
 struct Candidate {
@@ -165,14 +174,14 @@ impl Candidates {
     }
 
     fn add_meshes(&mut self, planned: &PlannedModel, record: &ModelRecord) {
-        let params = mesh_params(record, &planned.settings.mesh);
+        let params = mesh_params(record, &planned.settings.mesh, planned.is_refinished);
         for (index, params) in params.meshes.into_iter().enumerate() {
             let (name, content) = &record.meshes[index];
             let derivation = derivation(mesh::RECIPE, &params, content);
-            let extract: Extract = Box::new(move |model| {
+            let extract: Extract = Box::new(move |model, derivation| {
                 let mesh = take(&mut model.meshes[index]);
                 let memory = mesh::working_memory(&mesh);
-                (Box::new(MeshTask { mesh, params }), memory)
+                bake_work(derivation, MeshTask { mesh, params }, memory)
             });
             let asset = self.names.meshes[index].clone();
             let key = self.add(derivation, label("mesh", index, name), asset, extract);
@@ -181,17 +190,15 @@ impl Candidates {
         for (index, params) in params.deformables.into_iter().enumerate() {
             let (name, content) = &record.deformables[index];
             let derivation = derivation(mesh::DEFORMABLE_RECIPE, &params, content);
-            let extract: Extract = Box::new(move |model| {
+            let extract: Extract = Box::new(move |model, derivation| {
                 let (mesh, deformation) = take(&mut model.deformables[index]);
                 let memory = mesh::working_memory(&mesh);
-                (
-                    Box::new(DeformableTask {
-                        mesh,
-                        deformation,
-                        params,
-                    }),
-                    memory,
-                )
+                let task = DeformableTask {
+                    mesh,
+                    deformation,
+                    params,
+                };
+                bake_work(derivation, task, memory)
             });
             let asset = self.names.deformables[index].clone();
             let key = self.add(
@@ -216,17 +223,15 @@ impl Candidates {
                 derivation(clip::RECIPE, &format_args!("error: {max_error:?}"), content)
                     .with_input("skeleton", Some(skeleton.digest));
             let skeleton = skeleton.clone();
-            let extract: Extract = Box::new(move |model| {
+            let extract: Extract = Box::new(move |model, derivation| {
                 // A clip's bake needs little memory, so its estimate is 0.
                 let (_, clip) = &model.clips[index];
-                (
-                    Box::new(ClipTask {
-                        clip: clip.clone(),
-                        skeleton,
-                        max_error,
-                    }),
-                    0,
-                )
+                let task = ClipTask {
+                    clip: clip.clone(),
+                    skeleton,
+                    max_error,
+                };
+                bake_work(derivation, task, 0)
             });
             let asset = self.names.clips[index].clone();
             let key = self.add(derivation, label("clip", index, name), asset, extract);
@@ -245,20 +250,20 @@ impl Candidates {
                 let asset = self.names.images[image].clone();
                 let asset = asset.with(qualifiers(&params, &planned.variation));
                 let params = ImageParams::Texture(params);
-                let extract: Extract = Box::new(move |model| {
+                let content = Digest(content.0);
+                let extract: Extract = Box::new(move |model, _| {
                     let ImageSource::Embedded(bytes) = &model.images[image].source else {
                         unreachable!("the record was made from this model");
                     };
-                    (
-                        Box::new(ImageTask {
-                            file: bytes.to_vec().into(),
-                            params,
-                        }),
-                        image_memory(bytes),
-                    )
+                    let file = bytes.to_vec().into();
+                    EmbeddedWork::Image {
+                        content,
+                        file,
+                        params,
+                    }
                 });
                 self.add(
-                    params.derivation(Digest(content.0)),
+                    params.derivation(content),
                     format!("image `{name}`"),
                     asset,
                     extract,

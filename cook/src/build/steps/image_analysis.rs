@@ -9,10 +9,11 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::Channel;
 
 use super::context::Context;
+use super::custom::{self, SourceFile};
 use super::state::{AnalysisKey, BuildGraph, BuildState};
 use super::stopwatch::Stopwatch;
 use crate::build::model::{ImageAnalysis, image_decoder_version};
-use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
+use crate::build::scheduler::{Action, Input, Job, JobResult, Stage, Status, Step, StepId};
 use crate::build::storage::{
     FinishedStep, Origin, PendingCause, StepLabel, StepOutput, StepResult,
 };
@@ -26,11 +27,13 @@ pub(super) fn request<'a>(
     path: &Path,
     key: AnalysisKey,
 ) -> StepId {
+    let inputs = custom::inputs_for(state, graph, path);
     let entry = state.analysis_steps.entry(key.clone());
     *entry.or_insert_with(|| {
         graph.add(AnalysisStep {
             path: path.to_owned(),
             key,
+            inputs,
         })
     })
 }
@@ -38,6 +41,7 @@ pub(super) fn request<'a>(
 struct AnalysisStep {
     path: PathBuf,
     key: AnalysisKey,
+    inputs: Vec<Input>,
 }
 
 enum AnalysisOutput {
@@ -49,6 +53,10 @@ enum AnalysisOutput {
 impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
     type Output = AnalysisOutput;
 
+    fn inputs(&self) -> Vec<Input> {
+        self.inputs.clone()
+    }
+
     fn start(
         &mut self,
         state: &mut BuildState<'a>,
@@ -56,7 +64,12 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
     ) -> Action<'a, AnalysisOutput> {
         let (_, channel) = self.key;
         let label = asset_label(state, &self.path);
-        Action::Run(lookup_job(state.context, label, self.path.clone(), channel))
+        Action::Run(lookup_job(
+            state.context,
+            label,
+            SourceFile::new(state, &self.path),
+            channel,
+        ))
     }
 
     fn finish(
@@ -106,11 +119,11 @@ fn derivation(channel: Channel, content: Digest) -> Derivation {
 fn lookup_job<'a>(
     context: &'a Context<'a>,
     label: String,
-    path: PathBuf,
+    file: SourceFile,
     channel: Channel,
 ) -> Job<'a, AnalysisOutput> {
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
-        let derivation = derivation(channel, context.tracker.digest(&path)?);
+        let derivation = derivation(channel, file.digest(context)?);
         if let Some(result) = context.cache.find(&derivation) {
             let analysis = rmp_serde::from_slice(&result.stored.data)?;
             return Ok(JobResult::Output(AnalysisOutput::Analysed(
@@ -120,8 +133,8 @@ fn lookup_job<'a>(
         if context.dry_run {
             return Ok(JobResult::Output(AnalysisOutput::NotCached(derivation)));
         }
-        let memory = image_memory(&std::fs::read(&path)?);
-        let work = move || analyse(context, &path, channel).map(JobResult::Output);
+        let memory = image_memory(&file.peek(context)?);
+        let work = move || analyse(context, &file, channel).map(JobResult::Output);
         Ok(JobResult::Continue(Job::new(
             label,
             Stage::Bake,
@@ -131,9 +144,9 @@ fn lookup_job<'a>(
     })
 }
 
-fn analyse(context: &Context, path: &Path, channel: Channel) -> Result<AnalysisOutput> {
+fn analyse(context: &Context, file: &SourceFile, channel: Channel) -> Result<AnalysisOutput> {
     let stopwatch = Stopwatch::start();
-    let (content, bytes) = context.tracker.read(path)?;
+    let (content, bytes) = file.read(context)?;
     let analysis = ImageAnalysis {
         content: ContentHash(content.0),
         opacity: opacity::examine(&bytes, channel)?,

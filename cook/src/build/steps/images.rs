@@ -1,49 +1,21 @@
 //! Bakes image files: for materials, for scenes, and as inputs in their own right.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
+use cookhouse_bake::texture::{Encoding, LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::Key;
 use cookhouse_formats::scene::Channel;
+use cookhouse_formats::texture::AstcBlock;
 use cookhouse_settings::{Texels, TextureRole};
 
 use super::artefacts::{PlanOrder, Requester, request_key};
-use super::bake::{self, Bake, LoadedTask};
-use super::context::Context;
 use super::cooked::CookedScene;
+use super::image_batch::{self, ImageSource};
 use super::state::{BuildGraph, BuildState};
 use crate::build::planning::{AssetName, PlannedImage};
 use crate::build::scheduler::{Action, Input, Step, StepId};
-use crate::build::tasks::{ImageParams, ImageTask, image_memory};
-use crate::records::Derivation;
-
-struct ImageBake {
-    path: PathBuf,
-    params: ImageParams,
-}
-
-impl Bake for ImageBake {
-    fn derivation(&self, context: &Context) -> Result<Derivation> {
-        Ok(self.params.derivation(context.tracker.digest(&self.path)?))
-    }
-
-    fn memory(&self) -> Result<u64> {
-        Ok(image_memory(&std::fs::read(&self.path)?))
-    }
-
-    fn load(self, context: &Context) -> Result<LoadedTask> {
-        let (content, bytes) = context.tracker.read(&self.path)?;
-        let task = ImageTask {
-            file: bytes.into(),
-            params: self.params,
-        };
-        Ok(LoadedTask {
-            derivation: self.params.derivation(content),
-            task: Box::new(task),
-        })
-    }
-}
+use crate::build::tasks::ImageParams;
 
 /// Requests a bake of an image file. Paths that lead to the same file share one bake.
 pub(super) fn request<'a>(
@@ -57,11 +29,15 @@ pub(super) fn request<'a>(
     let canonical = state.context.tracker.canonical(path);
     let key = request_key("image", &(&canonical, params));
     state.used_images.insert(canonical);
-    let bake = ImageBake {
-        path: path.to_owned(),
+    let source = ImageSource::File(path.to_owned());
+    image_batch::request(
+        state,
+        graph,
+        source,
+        key,
         params,
-    };
-    bake::request(state, graph, key, Requester::file(path, name, order), bake);
+        Requester::file(path, name, order),
+    );
     key
 }
 
@@ -81,7 +57,7 @@ pub(super) fn request_layer<'a>(
     let params = LayerParams {
         side: settings.array_size.next_power_of_two(),
         kind,
-        preset: settings.preset,
+        encoding: Encoding::new(&settings, AstcBlock::B4x4),
         texels,
     };
     request(
@@ -125,10 +101,14 @@ pub(super) fn add_scene_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildG
     }
 }
 
-pub(super) fn add_standalone_step(imports: &[StepId], graph: &mut BuildGraph) {
-    graph.add(StandaloneImagesStep {
+pub(super) fn add_standalone_step(
+    state: &mut BuildState,
+    imports: &[StepId],
+    graph: &mut BuildGraph,
+) {
+    state.last_image_request = Some(graph.add(StandaloneImagesStep {
         imports: imports.to_vec(),
-    });
+    }));
 }
 
 /// Requests the images that are inputs themselves. An image in an input folder counts only if no model

@@ -10,13 +10,15 @@ use super::artefacts::{BakeOutput, PlanOrder, Requester};
 use super::bake::{BakeStep, bake_job};
 use super::context::Context;
 use super::cooked::CookedModel;
+use super::custom::{self, SourceFile};
 use super::embedded::{EmbeddedAsset, EmbeddedAssets, EmbeddedWork};
+use super::image_batch::{self, ImageSource};
 use super::import_cache::{self, StoredImport};
 use super::materials;
 use super::state::{BuildGraph, BuildState};
 use crate::build::model::ModelRecord;
 use crate::build::planning::PlannedModel;
-use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
+use crate::build::scheduler::{Action, Input, Job, JobResult, Stage, Status, Step, StepId};
 use crate::build::storage::{FinishedStep, Origin, PendingCause, StepLabel};
 use crate::build::warnings::Warning;
 
@@ -24,14 +26,21 @@ use crate::build::warnings::Warning;
 const MEMORY_PER_BYTE: u64 = 8;
 
 /// Adds an import for each of the plan's models, and returns the steps in the same order.
-pub(super) fn add_steps<'a>(state: &BuildState<'a>, graph: &mut BuildGraph<'a>) -> Vec<StepId> {
-    (0..state.plan.models.len())
-        .map(|model| graph.add(ImportStep { model }))
-        .collect()
+pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Vec<StepId> {
+    let mut steps = Vec::new();
+    for (model, planned) in state.plan.models.iter().enumerate() {
+        let mut inputs = Vec::new();
+        if !planned.is_placeholder() {
+            inputs = custom::inputs_for(state, graph, &planned.path);
+        }
+        steps.push(graph.add(ImportStep { model, inputs }));
+    }
+    steps
 }
 
 struct ImportStep {
     model: usize,
+    inputs: Vec<Input>,
 }
 
 struct ImportOutput {
@@ -44,12 +53,18 @@ struct ImportOutput {
 impl<'a> Step<'a, BuildState<'a>> for ImportStep {
     type Output = ImportOutput;
 
+    fn inputs(&self) -> Vec<Input> {
+        self.inputs.clone()
+    }
+
     fn start(
         &mut self,
         state: &mut BuildState<'a>,
         _: &mut BuildGraph<'a>,
     ) -> Action<'a, ImportOutput> {
-        Action::Run(lookup_job(state.context, &state.plan.models[self.model]))
+        let planned = &state.plan.models[self.model];
+        let file = SourceFile::new(state, &planned.path);
+        Action::Run(lookup_job(state.context, planned, file))
     }
 
     fn finish(
@@ -96,13 +111,17 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
 }
 
 /// Looks up the model and every asset in it, and continues with an import if any of them is missing.
-fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a, ImportOutput> {
+fn lookup_job<'a>(
+    context: &'a Context<'a>,
+    planned: &'a PlannedModel,
+    file: SourceFile,
+) -> Job<'a, ImportOutput> {
     let label = planned.name.to_string();
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let content = if planned.is_placeholder() {
             Digest::of(&[])
         } else {
-            context.tracker.digest(&planned.path)?
+            file.digest(context)?
         };
         let cached = import_cache::find(context, planned, content);
         let record_was_cached = cached.is_some();
@@ -118,13 +137,13 @@ fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a
                 }));
             }
         }
-        let memory = planned.path.metadata().map_or(0, |file| file.len()) * MEMORY_PER_BYTE;
+        let memory = file.stored_bytes() * MEMORY_PER_BYTE;
         Ok(JobResult::Continue(Job::new(
             label,
             Stage::Import,
             memory,
             move || {
-                let (mut import, model) = import_cache::import_and_store(context, planned)?;
+                let (mut import, model) = import_cache::import_and_store(context, planned, &file)?;
                 import
                     .record
                     .resolve_embedded_materials(&planned.settings.material);
@@ -166,20 +185,28 @@ fn request_embedded<'a>(
     order: PlanOrder,
 ) {
     let requester = Requester::part(&planned.path, asset.label, asset.name, order);
-    let artefacts = &mut state.cooked.artefacts;
     let output = match asset.work {
         EmbeddedWork::Cached(result) => BakeOutput::Cooked(result),
+        EmbeddedWork::Image {
+            content,
+            file,
+            params,
+        } => {
+            let source = ImageSource::Embedded(content, file);
+            return image_batch::request(state, graph, source, asset.key, params, requester);
+        }
         EmbeddedWork::Bake { loaded, .. } if state.context.dry_run => {
             BakeOutput::Pending(PendingCause::NotCached(loaded.derivation))
         }
         EmbeddedWork::Bake { loaded, memory } => {
             let job = bake_job(state.context, requester.asset.clone(), memory, loaded);
-            artefacts.request(asset.key, requester, || {
+            state.cooked.artefacts.request(asset.key, requester, || {
                 graph.add(BakeStep::new(asset.key, job))
             });
             return;
         }
     };
+    let artefacts = &mut state.cooked.artefacts;
     let is_new = artefacts.request(asset.key, requester, || graph.add_ended(output.status()));
     if is_new {
         artefacts.record(asset.key, Ok(output));

@@ -10,6 +10,7 @@ use cookhouse_importers::{self as importers, Files, Model};
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
+use super::custom::SourceFile;
 use super::stopwatch::Stopwatch;
 use crate::build::model::{ModelRecord, image_decoder_version};
 use crate::build::planning::PlannedModel;
@@ -111,12 +112,13 @@ fn current_answer(
 pub(super) fn import_and_store(
     context: &Context,
     planned: &PlannedModel,
+    file: &SourceFile,
 ) -> Result<(StoredImport, Model)> {
     let stopwatch = Stopwatch::start();
     let (content, bytes) = if planned.is_placeholder() {
         (Digest::of(&[]), Vec::new())
     } else {
-        context.tracker.read(&planned.path)?
+        file.read(context)?
     };
     let mut files = RecordingFiles {
         tracker: context.tracker,
@@ -167,8 +169,9 @@ fn store_entry(
 fn model_file_derivation(planned: &PlannedModel, content: Digest) -> Derivation {
     let material = &planned.settings.material;
     let mut parameters = format!(
-        "{}, record {}, skeleton {}, udim: {}, contacts {}",
+        "{} {}, record {}, skeleton {}, udim: {}, contacts {}",
         planned.format.name(),
+        planned.format.version(),
         ModelRecord::VERSION,
         clip::RECIPE.version,
         material.udim,

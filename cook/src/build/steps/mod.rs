@@ -9,8 +9,10 @@ mod bake;
 mod broken;
 mod context;
 mod cooked;
+mod custom;
 mod embedded;
 mod image_analysis;
+mod image_batch;
 mod images;
 mod import;
 mod import_cache;
@@ -27,6 +29,7 @@ mod terrain;
 pub(crate) use broken::broken_sources;
 pub(crate) use context::Context;
 pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel, CookedShapes};
+pub use custom::{Step, StepInput, StepRegistration};
 
 use super::planning::{Plan, ProjectRules};
 use super::report::BuildReport;
@@ -43,12 +46,12 @@ pub(crate) fn run<'a>(
 ) -> (Cooked, Vec<Span>) {
     let mut state = BuildState::new(plan, context, rules, report);
     let mut graph = BuildGraph::default();
-    let imports = import::add_steps(&state, &mut graph);
+    let imports = import::add_steps(&mut state, &mut graph);
+    images::add_standalone_step(&mut state, &imports, &mut graph);
     images::add_scene_steps(&mut state, &mut graph);
     audio_and_fonts::add_steps(&mut state, &mut graph);
     raw_files::add_steps(&mut state, &mut graph);
     terrain::add_steps(&mut state, &mut graph);
-    images::add_standalone_step(&imports, &mut graph);
     shapes::add_steps(plan, &imports, &mut graph);
     retarget::add_steps(plan, &imports, &mut graph);
     proxies::add_steps(plan, &imports, &mut graph);

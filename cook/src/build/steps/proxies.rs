@@ -104,7 +104,7 @@ impl Bake for ProxyBake {
         Ok(self.derivation.clone())
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(self.mesh.bytes)
     }
 

@@ -1,4 +1,5 @@
-//! Stores the inputs that the project file marks as raw.
+//! Stores the inputs that the project file marks as raw, and the outputs of its steps that are not
+//! cooked further.
 
 use std::path::Path;
 
@@ -8,6 +9,7 @@ use cookhouse_cache::Digest;
 use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
+use super::custom;
 use super::state::{BuildGraph, BuildState};
 use crate::build::tasks::RawFileTask;
 use crate::records::Derivation;
@@ -17,6 +19,10 @@ const MEMORY_PER_BYTE: u64 = 3;
 
 pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
     for path in &state.plan.raw_files {
+        if let Some(converted) = custom::request(state, graph, path) {
+            state.cooked.raw_files.push(converted);
+            continue;
+        }
         let key = request_key("raw", path);
         let name = state.plan.namer.name(path);
         let requester = Requester::file(path, name.file(), PlanOrder::default());
@@ -40,7 +46,7 @@ impl Bake for RawFileBake<'_> {
         Ok(derivation(context.tracker.digest(self.path)?))
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(self.path.metadata()?.len() * MEMORY_PER_BYTE)
     }
 

@@ -277,7 +277,7 @@ impl Bake for RetargetBake {
         Ok(self.derivation.clone())
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(0)
     }
 

@@ -288,7 +288,7 @@ impl Bake for ShapeSource {
         Ok(self.to_derivation())
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         Ok(self.meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * MEMORY_PER_BYTE)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::scene::Channel;
 
 use super::context::Context;
@@ -12,11 +13,34 @@ use crate::build::planning::{Plan, ProjectRules};
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Graph, StepId};
 use crate::build::storage::{Pending, PendingCause, StepLabel};
+use crate::build::tasks::ImageParams;
 
 pub(super) type BuildGraph<'a> = Graph<'a, BuildState<'a>>;
 
 /// An image file's canonical path, and the channel to analyse in it.
 pub(super) type AnalysisKey = (PathBuf, Channel);
+
+/// Tells source images apart.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum ImageId {
+    /// A file, by its canonical path.
+    File(PathBuf),
+    /// An image within a model, by its content.
+    Embedded(Digest),
+}
+
+/// The bakes of one image that have been requested, and whose step has not started.
+pub(super) struct ImageBatch {
+    pub(super) step: StepId,
+    pub(super) members: Vec<BatchMember>,
+}
+
+pub(super) struct BatchMember {
+    pub(super) key: Key,
+    pub(super) params: ImageParams,
+    /// The name of the asset that it makes.
+    pub(super) label: String,
+}
 
 pub(super) struct BuildState<'a> {
     pub(super) plan: &'a Plan,
@@ -28,6 +52,9 @@ pub(super) struct BuildState<'a> {
     pub(super) used_images: HashSet<PathBuf>,
     /// The steps that may yet add to `used_images` after their model's import has ended.
     pub(super) material_steps: Vec<StepId>,
+    /// The step after which no more bakes of image files are requested.
+    pub(super) last_image_request: Option<StepId>,
+    pub(super) image_batches: HashMap<ImageId, ImageBatch>,
     pub(super) analysis_steps: HashMap<AnalysisKey, StepId>,
     pub(super) analyses: HashMap<AnalysisKey, ImageAnalysis>,
     /// The labels of the bakes that could not be requested, because their cache keys depend on
@@ -50,6 +77,8 @@ impl<'a> BuildState<'a> {
             cooked: Cooked::default(),
             used_images: HashSet::new(),
             material_steps: Vec::new(),
+            last_image_request: None,
+            image_batches: HashMap::new(),
             analysis_steps: HashMap::new(),
             analyses: HashMap::new(),
             blocked_labels: BTreeSet::new(),

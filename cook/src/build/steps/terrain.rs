@@ -190,7 +190,7 @@ impl Bake for TerrainBake<'_> {
         Ok(derivation)
     }
 
-    fn memory(&self) -> Result<u64> {
+    fn memory(&self, _: &Context) -> Result<u64> {
         let mut input_bytes = self.input.map_or(0, |input| input.bytes);
         for path in &self.files {
             input_bytes += path.metadata().map_or(0, |file| file.len());

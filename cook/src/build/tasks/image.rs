@@ -1,6 +1,6 @@
 //! The task that bakes an image into a texture, an array layer or an environment map.
 
-use cookhouse_bake::texture::{self, LayerParams, TextureParams};
+use cookhouse_bake::texture::{self, DecodedImage, LayerParams, TextureParams};
 use cookhouse_bake::{BakeError, Recipe, lighting};
 use cookhouse_cache::Digest;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,23 @@ impl ImageParams {
         match self {
             Self::Texture(_) | Self::Layer(_) => texture::recipe(),
             Self::Environment => lighting::RECIPE,
+        }
+    }
+
+    /// Whether the image is converted from its ICC profile to sRGB.
+    pub(crate) fn applies_profile(self) -> bool {
+        match self {
+            Self::Texture(params) => params.apply_profile,
+            Self::Layer(params) => params.applies_profile(),
+            Self::Environment => false,
+        }
+    }
+
+    pub(crate) fn bake(self, image: DecodedImage) -> Result<Vec<u8>, BakeError> {
+        match self {
+            Self::Texture(params) => image.bake(params),
+            Self::Layer(params) => image.bake_layer(params),
+            Self::Environment => Ok(lighting::environment_of_faces(image.into_faces())),
         }
     }
 
@@ -50,10 +67,8 @@ impl Task for ImageTask {
     }
 
     fn run(self) -> Result<Vec<u8>, BakeError> {
-        match self.params {
-            ImageParams::Texture(params) => texture::bake(&self.file, params),
-            ImageParams::Layer(params) => texture::bake_layer(&self.file, params),
-            ImageParams::Environment => lighting::environment(&self.file),
-        }
+        let image = DecodedImage::new(&self.file, self.params.applies_profile())?;
+        drop(self.file);
+        self.params.bake(image)
     }
 }

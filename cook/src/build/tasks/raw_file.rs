@@ -15,7 +15,7 @@ pub(crate) struct RawFileTask {
 impl RawFileTask {
     pub(crate) const RECIPE: Recipe = Recipe {
         name: "raw",
-        version: 1,
+        version: 2,
         tools: "",
     };
 }

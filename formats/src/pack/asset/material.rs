@@ -13,7 +13,7 @@ const KIND: Kind = Kind {
 
 /// Encodes a material as an artefact.
 pub fn write_material(material: &Material) -> Vec<u8> {
-    KIND.write(material, Vec::new())
+    KIND.head(material, 0)
 }
 
 /// Reads and verifies a material.

@@ -66,6 +66,11 @@ impl Prefab {
         KIND.write(self, Vec::new())
     }
 
+    /// Encodes an artefact that stays in memory, where compressing it would only take time.
+    pub(crate) fn write_uncompressed(&self) -> Vec<u8> {
+        KIND.head(self, 0)
+    }
+
     /// Reads and verifies a prefab. Every index of one of its own nodes is in range.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (prefab, _) = KIND.open::<Self>(source)?;

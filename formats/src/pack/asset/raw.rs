@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
+use crate::compression::{Codec, Part};
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 
 const KIND: Kind = Kind {
@@ -27,7 +28,10 @@ impl RawFile {
 
     /// Encodes a file's bytes as an artefact.
     pub fn write(bytes: &[u8]) -> Vec<u8> {
-        let pieces: Vec<Vec<u8>> = bytes.chunks(Self::CHUNK_BYTES).map(Vec::from).collect();
+        let pieces: Vec<Part> = bytes
+            .chunks(Self::CHUNK_BYTES)
+            .map(|piece| Codec::PLAIN.compress(piece))
+            .collect();
         let header = Self {
             chunks: Chunk::table(&pieces),
             body: Body::default(),

@@ -77,12 +77,25 @@ impl PackContents {
         reference
     }
 
-    /// The distinct artefacts that a `.cooked` file would leave in the cache.
-    pub fn cached_objects(&self) -> Vec<ContentHash> {
-        // Any cache path gives the rows of a `.cooked` file.
+    /// The bytes that [`Self::embed`] has kept under this hash.
+    pub fn embedded_bytes(&self, content: ContentHash) -> Option<&[u8]> {
+        self.embedded.get(&content).map(|bytes| bytes.as_slice())
+    }
+
+    /// The artefacts that [`Self::write`] reads for a `.pack`, in the order in which it does.
+    pub fn artefacts_to_read(&self) -> Vec<ArtefactRef> {
+        // Any cache path gives the rows of a `.cooked` file, which leaves these in the cache.
         let rows = self.header(Some("")).assets.into_iter();
         rows.filter(|row| row.storage() == Storage::Cache)
-            .map(|row| row.artefact.hash)
+            .map(|row| row.artefact)
+            .collect()
+    }
+
+    /// The distinct artefacts that a `.cooked` file would leave in the cache.
+    pub fn cached_objects(&self) -> Vec<ContentHash> {
+        self.artefacts_to_read()
+            .iter()
+            .map(|artefact| artefact.hash)
             .collect()
     }
 

@@ -94,14 +94,14 @@ impl PackFile {
                 let (header, body) = KIND.read_header(&file)?;
                 let table = Table::new(header)?;
                 require(
-                    body.0.saturating_add(table.body_bytes) == file.size(),
+                    body.offset.saturating_add(table.body_bytes) == file.size(),
                     "the artefacts do not fill the pack",
                 )?;
                 Self {
                     file,
                     table,
                     cache: None,
-                    locations: Locations::Table { body: body.0 },
+                    locations: Locations::Table { body: body.offset },
                 }
             }
         };

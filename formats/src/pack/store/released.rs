@@ -62,7 +62,7 @@ pub(super) fn convert(file: &Artefact) -> Result<Option<Converted>, FormatError>
     }
     let (Header { manifest, cache }, body) = KIND.open(file)?;
     let mut ranges = HashMap::new();
-    let mut end = body.0;
+    let mut end = body.offset;
     if cache.is_none() {
         for asset in manifest.lists().into_iter().flat_map(|(_, list)| list) {
             ranges.entry(asset.artefact.hash).or_insert_with(|| {
@@ -157,7 +157,7 @@ impl Converter {
             kind: AssetKind::Scene,
             label: String::new(),
             uses: self.scene_uses,
-            artefact: self.contents.embed(prefab.write()),
+            artefact: self.contents.embed(prefab.write_uncompressed()),
         };
         self.contents.inputs.push(AssetId::of(&self.scene_name));
         self.contents.assets.insert(self.scene_name, scene);

@@ -13,7 +13,7 @@ use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlay
 use super::scene::{Face, MAX_SEARCH_HITS, Scene};
 use super::table::{Contacts, Layer};
 use crate::mesh::flatness::{NormalTensor, ROUGHLY_FLAT};
-use crate::mesh::overlap::{Prism, area_vector, box_around, search};
+use crate::mesh::overlap::{Prism, area_vector, box_around};
 
 /// A triangle of an overlay.
 struct OverlayFace {
@@ -146,7 +146,7 @@ fn nearest_covers<'a>(
 ) -> [Option<&'a OverlayFace>; 2] {
     let mut nearest: [Option<&OverlayFace>; 2] = [None; 2];
     let mut tries = 0;
-    search(tree, box_around(base.corners, 0.0), |index| {
+    BvhNode::search(tree, box_around(base.corners, 0.0), |index| {
         let cover = &covers[index];
         let known = &mut nearest[usize::from(cover.is_behind(normal))];
         let is_closer = known.is_none_or(|known| cover.overlay.gap < known.overlay.gap);

@@ -12,7 +12,7 @@ use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::scene::{Face, Scene};
-use crate::mesh::overlap::{area_vector, box_around, search};
+use crate::mesh::overlap::{area_vector, box_around};
 
 /// The gap between an overlay and its base is at most this fraction of the overlay's size.
 const CLOSE_REACH: f32 = 1.0 / 20.0;
@@ -304,7 +304,7 @@ pub(super) fn find_overlays(scene: &Scene) -> Vec<[Option<Overlay>; 2]> {
     let mut reserve_tests = probes.len() * RESERVE_TESTS_PER_PROBE;
     scene.for_each_face(|face| {
         let mut tests = 0;
-        search(&tree, box_around(face.corners, 0.0), |index| {
+        BvhNode::search(&tree, box_around(face.corners, 0.0), |index| {
             tests += 1;
             if tests > TESTS_PER_FACE {
                 if reserve_tests == 0 {

@@ -6,7 +6,7 @@ use cookhouse_formats::proxy::BvhNode;
 
 use super::scene::{MAX_SEARCH_HITS, Scene};
 use super::table::Contacts;
-use crate::mesh::overlap::{box_around, search};
+use crate::mesh::overlap::box_around;
 
 /// A component is small beside a mesh that is this many times as long. The surface under it must
 /// then be stored as precisely as the component.
@@ -44,7 +44,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         }
         let mut shortest = f32::MAX;
         let mut tries = 0;
-        search(&tree, box_around(face.corners, 0.0), |index| {
+        BvhNode::search(&tree, box_around(face.corners, 0.0), |index| {
             if scene.are_paired(face.body, small[index]) && is_small(small[index], extents[node]) {
                 shortest = shortest.min(length(small[index]));
             }

@@ -3,9 +3,10 @@
 //!
 //! Lengths are in cells. Rows come in threes: the one before, the row itself and the one after.
 
+use cookhouse_lanes::{Kernel, Lanes};
+
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::lanes::{Kernel, Lanes};
 use super::rates::{RAIN, Rates};
 use super::rows::{Fixed, Outflow, Row, State, WALL_HEIGHT, fixed, outflow, state};
 
@@ -257,7 +258,9 @@ impl Kernel for Transport<'_> {
 mod tests {
     use cookhouse_formats::terrain::Erosion;
 
-    use super::super::{fixed_rows, widest::run_widest};
+    use cookhouse_lanes::run_widest;
+
+    use super::super::fixed_rows;
     use super::*;
 
     /// The integration tests see only the widest vectors of the machine that runs them.

@@ -6,12 +6,10 @@
 //! method.
 
 mod kernels;
-mod lanes;
 mod rates;
 mod rows;
 mod softness;
 mod sweep;
-mod widest;
 
 use cookhouse_formats::terrain::Erosion;
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! The simulation's state. A row holds its fields one after another, each with a wall cell at
 //! either end.
 
-use super::lanes::MAX_LANES;
+use cookhouse_lanes::MAX_LANES;
 
 /// The height of the cells around the map, in metres. Nothing flows up to them, and nothing flows
 /// out of them.

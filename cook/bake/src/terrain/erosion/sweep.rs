@@ -5,12 +5,12 @@
 //! bands' state and other bands read them. Every cell thus sees the same numbers however the map is
 //! divided.
 
+use cookhouse_lanes::run_widest;
 use rayon::prelude::*;
 
 use super::kernels::{ComputeOutflow, Transport};
 use super::rates::Rates;
 use super::rows::{Fixed, Outflow, State};
-use super::widest::run_widest;
 
 /// A band is tall enough that few rows are fetched twice, and short enough to spread a small map
 /// over the workers.

@@ -8,6 +8,7 @@
 mod surfaces;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::ControlFlow;
 
 use anyhow::Result;
 use cookhouse_formats::pack::Guess;
@@ -108,9 +109,12 @@ fn find_supports(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result<BT
     for &(model, to_world) in &placed {
         for mesh in surfaces.meshes_of(model, to_world)? {
             let mut nearby = Vec::new();
-            BvhNode::visit_overlaps(&tree, widened(mesh.bounds()), |probe| nearby.push(probe));
+            BvhNode::search(&tree, widened(mesh.bounds()), |probe| {
+                nearby.push(probe);
+                ControlFlow::Continue(())
+            });
             for index in nearby {
-                let probe = &probes[index as usize];
+                let probe = &probes[index];
                 let (sheet, _) = placed[probe.placement];
                 if sheet == model {
                     continue;
@@ -123,7 +127,7 @@ fn find_supports(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result<BT
                     contact.is_distinct() || surfaces.size(sheet)? < surfaces.size(model)?;
                 if is_upper {
                     let can_cross = contact.error + probe.error > contact.gap;
-                    hits[index as usize].insert(Some(model), can_cross);
+                    hits[index].insert(Some(model), can_cross);
                 }
             }
         }

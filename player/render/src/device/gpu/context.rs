@@ -129,7 +129,10 @@ impl Gpu {
         adapter: &wgpu::Adapter,
     ) -> Result<wgpu::DeviceDescriptor<'static>, RenderError> {
         Capabilities::of(adapter).check()?;
-        let optional_features = TIMESTAMP_FEATURES | wgpu::Features::FLOAT32_BLENDABLE;
+        let optional_features = TIMESTAMP_FEATURES
+            | wgpu::Features::FLOAT32_BLENDABLE
+            | wgpu::Features::TEXTURE_COMPRESSION_ASTC
+            | wgpu::Features::TEXTURE_COMPRESSION_ASTC_HDR;
         Ok(wgpu::DeviceDescriptor {
             required_features: REQUIRED_FEATURES | (adapter.features() & optional_features),
             required_limits: adapter.limits(),

@@ -2,14 +2,59 @@
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_formats::texture::{AstcBlock, AstcRole, AstcSupport, Texture, TextureFormat};
 use wgpu::TextureUsages;
 use wgpu::util::DeviceExt;
 
 use super::context::Gpu;
 use super::textures::{TargetShape, array_layers, mip_copy_info};
 
+/// Views a texture of six layers as a cube.
+fn view_of_faces(texture: &wgpu::Texture) -> wgpu::TextureView {
+    let is_cube = texture.depth_or_array_layers() == 6;
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: is_cube.then_some(wgpu::TextureViewDimension::Cube),
+        ..Default::default()
+    })
+}
+
+fn astc_format(role: AstcRole, block: AstcBlock) -> wgpu::TextureFormat {
+    wgpu::TextureFormat::Astc {
+        block: match block {
+            AstcBlock::B4x4 => wgpu::AstcBlock::B4x4,
+            AstcBlock::B5x5 => wgpu::AstcBlock::B5x5,
+            AstcBlock::B6x6 => wgpu::AstcBlock::B6x6,
+            AstcBlock::B8x8 => wgpu::AstcBlock::B8x8,
+        },
+        channel: match role {
+            AstcRole::Srgb => wgpu::AstcChannel::UnormSrgb,
+            AstcRole::Hdr => wgpu::AstcChannel::Hdr,
+            _ => wgpu::AstcChannel::Unorm,
+        },
+    }
+}
+
 impl Gpu {
+    /// The profiles of ASTC that the device samples. Any other ASTC is decoded before it is uploaded.
+    pub(crate) fn astc_support(&self) -> AstcSupport {
+        let features = self.device.features();
+        AstcSupport {
+            ldr: features.contains(wgpu::Features::TEXTURE_COMPRESSION_ASTC),
+            hdr: features.contains(wgpu::Features::TEXTURE_COMPRESSION_ASTC_HDR),
+        }
+    }
+
+    /// Reads a mip in the format that [`Self::texture_for_mips`] gives its texture.
+    fn read_mip(
+        &self,
+        texture: &Texture,
+        source: &dyn Source,
+        level: u32,
+    ) -> Result<Vec<u8>, FormatError> {
+        self.astc_support()
+            .sampled_mip(texture.shape, level, texture.read_mip(source, level)?)
+    }
+
     /// Uploads half-float texels, row after row.
     pub(crate) fn upload_rgba16f(
         &self,
@@ -57,7 +102,7 @@ impl Gpu {
         texture: &Texture,
         first_level: u32,
     ) -> Result<wgpu::Texture, FormatError> {
-        let shape = texture.shape;
+        let shape = self.astc_support().sampled_shape(texture.shape);
         let format = match shape.format {
             TextureFormat::Bc1Srgb => wgpu::TextureFormat::Bc1RgbaUnormSrgb,
             TextureFormat::Bc3Srgb => wgpu::TextureFormat::Bc3RgbaUnormSrgb,
@@ -72,6 +117,8 @@ impl Gpu {
             TextureFormat::Rgba16Float => wgpu::TextureFormat::Rgba16Float,
             TextureFormat::Rgb9e5 => wgpu::TextureFormat::Rgb9e5Ufloat,
             TextureFormat::Rg16Float => wgpu::TextureFormat::Rg16Float,
+            TextureFormat::Rgba8 => wgpu::TextureFormat::Rgba8Unorm,
+            TextureFormat::Astc(role, block) => astc_format(role, block),
             other => {
                 return Err(FormatError::Damaged(format!(
                     "the renderer cannot sample {}",
@@ -114,16 +161,12 @@ impl Gpu {
     ) -> Result<wgpu::TextureView, FormatError> {
         let target = self.texture_for_mips(texture, 0)?;
         for level in 0..target.mip_level_count() {
-            self.write_mip(&target, level, &texture.read_mip(source, level)?);
+            self.write_mip(&target, level, &self.read_mip(texture, source, level)?);
         }
         // Frees the staging memory now, rather than holding every texture twice until the first
         // frame.
         self.queue.submit([]);
-        let dimension = (texture.shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
-        Ok(target.create_view(&wgpu::TextureViewDescriptor {
-            dimension,
-            ..Default::default()
-        }))
+        Ok(view_of_faces(&target))
     }
 
     /// Uploads cooked textures of one shape as the layers of an array.
@@ -149,7 +192,7 @@ impl Gpu {
             let mut bytes = Vec::new();
             // `array_layers` may have added layers, which are filled by repeating the first ones.
             for (layer, source) in layers.iter().cycle().take(array.shape.faces as usize) {
-                bytes.extend(layer.read_mip(source, level)?);
+                bytes.extend(self.read_mip(layer, source, level)?);
             }
             self.write_mip(&target, level, &bytes);
         }
@@ -159,13 +202,13 @@ impl Gpu {
     /// Creates a texture with one white texel on each face, for a slot that has no texture.
     pub(crate) fn white(&self, faces: u32) -> wgpu::TextureView {
         let texel = cookhouse_math::color::pack_rgb9e5(glam::Vec3::ONE).to_le_bytes();
-        let shape = TextureShape {
-            format: TextureFormat::Rgb9e5,
-            width: 1,
-            height: 1,
-            faces,
+        let shape = TargetShape {
+            layers: faces,
+            ..TargetShape::new(wgpu::TextureFormat::Rgb9e5Ufloat, [1, 1])
         };
-        self.upload_built_in(&Texture::write(shape, vec![texel.repeat(faces as usize)]))
+        let target = self.create_texture("white", shape, TextureUsages::COPY_DST);
+        self.write_mip(&target, 0, &texel.repeat(faces as usize));
+        view_of_faces(&target)
     }
 
     /// Uploads a texture artefact that is part of the program.

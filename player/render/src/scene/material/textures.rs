@@ -69,6 +69,7 @@ impl Textures {
             stream: TextureStream::resume(
                 sources.clone(),
                 mebibytes(budget_mb),
+                gpu.astc_support(),
                 first_resident_level,
             )?,
             budget_mb,

@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::lanes::Kernel;
 
 /// Runs a kernel on the widest vectors that this processor has.
-pub(super) fn run_widest(kernel: impl Kernel) {
+pub fn run_widest(kernel: impl Kernel) {
     #[cfg(target_arch = "x86_64")]
     if std::arch::is_x86_feature_detected!("avx") {
         // SAFETY: this processor has AVX.
@@ -19,7 +19,7 @@ mod avx {
     use std::arch::x86_64::*;
     use std::ops::{Add, Div, Mul, Sub};
 
-    use crate::terrain::erosion::lanes::{Kernel, Lanes, methods};
+    use crate::lanes::{Kernel, Lanes, methods};
 
     /// This type is private, so that it can be used only through [`run`].
     #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ use cookhouse_formats::mesh::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 use meshopt::ffi;
 use rayon::prelude::*;
 
+use super::bisect::bisect;
+use super::clusters::Cluster;
 use super::hubs;
-use super::indexing::renumber;
 use super::patch::Patch;
 use super::vertices::WeldedMesh;
 
@@ -15,22 +16,14 @@ use super::vertices::WeldedMesh;
 /// enough that few clusters end at a block's edge, small enough to stay in cache.
 const BLOCK_BITS: u32 = 13;
 
+/// A mesh with more vertices than this is dense, as a scan or a sculpt is.
+const DENSE_VERTICES: usize = 1 << 17;
+
+/// A patch with fewer vertices than this for each triangle is a surface with few seams or borders.
+const SMOOTH_VERTICES_PER_TRIANGLE: f32 = 0.75;
+
 /// The triangles that one task sorts into blocks.
 const TRIANGLES_PER_TASK: usize = 1 << 18;
-
-pub(super) struct Cluster {
-    pub(super) part: u32,
-    /// The index, in order of building, of the group that was simplified into this cluster. It is
-    /// `None` for a cluster of the source's own triangles.
-    pub(super) source: Option<u32>,
-    /// The mesh's numbers for the cluster's vertices.
-    pub(super) vertices: Vec<u32>,
-    pub(super) triangles: Vec<[u8; 3]>,
-}
-
-pub(super) fn triangle_count(clusters: &[Cluster]) -> usize {
-    clusters.iter().map(|cluster| cluster.triangles.len()).sum()
-}
 
 /// Clusters a whole mesh.
 pub(super) fn cluster_mesh(mesh: &WeldedMesh, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
@@ -78,11 +71,17 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
         None => patch.vertices[local as usize],
     };
 
+    let is_smooth = is_dense_and_smooth(patch.mesh, &triangles, positions.len());
     let mut clusters = Vec::new();
     let mut rest = triangles.as_slice();
     for (part, count) in parts.into_iter().filter(|&(_, count)| count > 0) {
-        let indices = rest.split_off(..count).unwrap_or_default().as_flattened();
-        for mut cluster in build_clusters(part, indices, &positions) {
+        let of_part = rest.split_off(..count).unwrap_or_default();
+        let built = if is_smooth {
+            bisect(part, of_part, &positions)
+        } else {
+            build_clusters(part, of_part.as_flattened(), &positions)
+        };
+        for mut cluster in built {
             for vertex in cluster.vertices.iter_mut() {
                 *vertex = mesh_vertex(*vertex);
             }
@@ -93,6 +92,18 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
         }
     }
     clusters
+}
+
+fn is_dense_and_smooth(mesh: &WeldedMesh, triangles: &[[u32; 3]], vertex_count: usize) -> bool {
+    if mesh.position_ids.len() <= DENSE_VERTICES {
+        return false;
+    }
+    let mut is_used = vec![false; vertex_count];
+    for &vertex in triangles.as_flattened() {
+        is_used[vertex as usize] = true;
+    }
+    let used = is_used.iter().filter(|&&is_used| is_used).count();
+    (used as f32) < triangles.len() as f32 * SMOOTH_VERTICES_PER_TRIANGLE
 }
 
 /// Meshoptimizer's clusters, with the vertex numbers of `indices`. Its Rust wrapper would go on to
@@ -150,15 +161,4 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
             .to_vec(),
     };
     meshlets[..count].iter().map(cluster).collect()
-}
-
-impl Cluster {
-    /// Lists each vertex once.
-    fn merge_repeats(&mut self) {
-        let distinct = renumber(&mut self.vertices);
-        for corner in self.triangles.as_flattened_mut() {
-            *corner = self.vertices[usize::from(*corner)] as u8;
-        }
-        self.vertices = distinct;
-    }
 }

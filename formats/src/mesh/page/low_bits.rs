@@ -4,7 +4,7 @@
 //! their low bits are zero. A lane is therefore shifted before it is predicted, and only the
 //! vertices that lose bits store them.
 //!
-//! A position lane is one quantised coordinate (X, Y or Z) of all of a cluster's vertices.
+//! A position lane is one quantised coordinate (X, Y or Z) of all of a page's points.
 
 use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};

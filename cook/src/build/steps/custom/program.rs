@@ -1,0 +1,122 @@
+//! Runs a studio's program on one source, without a shell and within a time limit.
+
+use std::ffi::OsString;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use cookhouse_importers::MAX_FILE_BYTES;
+
+use crate::build::planning::Conversion;
+
+/// A failure quotes this many of the last bytes that the program has printed.
+const QUOTED_BYTES: i64 = 1000;
+
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Finds a step's program. A name with a folder starts at the project file, and any other is looked
+/// for on the search path.
+pub(super) fn locate(conversion: &Conversion) -> Result<PathBuf> {
+    let name = &conversion.step.name;
+    which::which_in(name, std::env::var_os("PATH"), conversion.folder)
+        .ok()
+        .with_context(|| format!("there is no program `{name}`"))
+}
+
+/// Returns the file that the program has written.
+pub(super) fn run(conversion: &Conversion) -> Result<Vec<u8>> {
+    let name = &conversion.step.name;
+    let scratch = tempfile::tempdir()?;
+    let output = scratch.path().join(conversion.output_name());
+    // The leading dot keeps a name that starts with a dash from being read as an option.
+    let input = Path::new(".").join(&conversion.relative_path);
+    let mut log = tempfile::tempfile()?;
+
+    let mut command = Command::new(locate(conversion)?);
+    command
+        .args(
+            conversion
+                .step
+                .arguments
+                .iter()
+                .map(|argument| fill_in(argument, &input, &output)),
+        )
+        .current_dir(conversion.folder)
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log.try_clone()?);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot start `{name}`"))?;
+
+    let timeout = conversion.step.timeout;
+    let Some(status) = wait_at_most(&mut child, timeout)? else {
+        bail!(
+            "`{name}` was stopped after its `timeout` of {} s",
+            timeout.as_secs_f64()
+        );
+    };
+    if !status.success() {
+        if log.seek(SeekFrom::End(-QUOTED_BYTES)).is_err() {
+            log.rewind()?;
+        }
+        let mut printed = Vec::new();
+        log.take(QUOTED_BYTES as u64).read_to_end(&mut printed)?;
+        bail!(
+            "`{name}` failed with {status}: {}",
+            String::from_utf8_lossy(&printed).trim()
+        );
+    }
+    let written = output
+        .metadata()
+        .ok()
+        .with_context(|| format!("`{name}` did not write its `{{output}}`"))?;
+    ensure!(
+        written.len() <= MAX_FILE_BYTES,
+        "`{name}` wrote more than {} GiB",
+        MAX_FILE_BYTES >> 30
+    );
+    Ok(std::fs::read(output)?)
+}
+
+/// Replaces `{input}` and `{output}`. A file's name is not searched for them again.
+fn fill_in(argument: &str, input: &Path, output: &Path) -> OsString {
+    let mut filled = OsString::new();
+    for (index, between_inputs) in argument.split("{input}").enumerate() {
+        if index > 0 {
+            filled.push(input);
+        }
+        for (index, text) in between_inputs.split("{output}").enumerate() {
+            if index > 0 {
+                filled.push(output);
+            }
+            filled.push(text);
+        }
+    }
+    filled
+}
+
+/// Returns `None` if the program had to be stopped.
+fn wait_at_most(child: &mut Child, timeout: Duration) -> Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < timeout {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        // A quick program is noticed at once, and a slow one is not polled needlessly.
+        std::thread::sleep((start.elapsed() / 8).min(MAX_POLL_INTERVAL));
+    }
+    // SAFETY: the call takes no pointer. The child has not been waited for, so the number of its
+    // process group is still its own.
+    #[cfg(unix)]
+    unsafe {
+        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL);
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(None)
+}
