@@ -54,6 +54,26 @@ pub(crate) const ANIMATION_VALUES: Limit = Limit {
     max: 1_000_000_000,
     unit: "keyed numbers, weights and offsets",
 };
+/// Applies to the prims of a USD stage, which are read recursively, and to the values in its text.
+pub(crate) const USD_NESTING: Limit = Limit {
+    max: 256,
+    unit: "levels of nesting",
+};
+/// Applies to a chain of sublayers, or of references and the other arcs of USD's composition.
+pub(crate) const USD_ARC_DEPTH: Limit = Limit {
+    max: 100,
+    unit: "levels of sublayers, references and variants",
+};
+/// A package can contain itself, if it is compressed.
+pub(crate) const USDZ_NESTING: Limit = Limit {
+    max: 8,
+    unit: "levels of packages in packages",
+};
+/// Each copy of a prim has its name, so a long name could fill the memory.
+pub(crate) const USD_NAME_BYTES: Limit = Limit {
+    max: 1024,
+    unit: "bytes in a prim's name",
+};
 /// The most warnings that a model lists. Further ones are only counted.
 pub(crate) const WARNINGS: usize = 100;
 
@@ -86,6 +106,47 @@ impl Limit {
 /// codecs on anything but a contrived mesh.
 pub(crate) fn parser_memory(file_bytes: usize) -> usize {
     file_bytes.saturating_mul(1024).saturating_add(256 << 20)
+}
+
+/// The steps that composing a USD stage may take, if its layers hold `prim_count` prims in all.
+///
+/// Placing one half of the prims under each prim of the other half takes fewer steps than the square
+/// of their number. References that multiply level after level take exponentially many.
+pub(crate) fn usd_composition_steps(prim_count: u64) -> u64 {
+    let squared = prim_count.saturating_mul(prim_count);
+    squared.saturating_add(1_000_000).min(100_000_000)
+}
+
+/// The limit on all that is unpacked from USDZ packages, given the bytes of the files read so far.
+/// A package should not be compressed at all, and real models in one shrink far less than this.
+pub(crate) fn usdz_contents(file_bytes: u64) -> Limit {
+    Limit {
+        max: file_bytes.saturating_mul(100).saturating_add(64 << 20),
+        unit: "bytes unpacked from USDZ packages",
+    }
+}
+
+/// The memory that the decompressed contents of one file may still take.
+pub(crate) struct MemoryBudget {
+    limit: Limit,
+    used: u64,
+}
+
+impl MemoryBudget {
+    /// The budget that [`parser_memory`] gives a file of `file_bytes`.
+    pub(crate) fn for_file(file_bytes: usize) -> Self {
+        let limit = Limit {
+            max: FILE_BYTES.max.min(parser_memory(file_bytes) as u64),
+            unit: "decompressed bytes",
+        };
+        Self { limit, used: 0 }
+    }
+
+    /// Counts `count` items of type `T`. Call this before allocating them.
+    pub(crate) fn spend<T>(&mut self, count: usize) -> Result<()> {
+        let bytes = count.saturating_mul(size_of::<T>());
+        self.limit.add(&mut self.used, bytes)
+    }
 }
 
 /// Makes room for `additional` items, and reports a lack of memory instead of aborting.

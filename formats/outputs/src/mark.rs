@@ -22,9 +22,10 @@ const CHECKSUM_LABEL: &str = " sum=";
 const CHECKSUM_DIGITS: usize = BLANK_CHECKSUM.len() - CHECKSUM_LABEL.len();
 /// The extensions of source assets. An output that has one of them also has a mark, which tells it
 /// apart from a source.
-const ASSET_EXTENSIONS: [&str; 24] = [
+const ASSET_EXTENSIONS: [&str; 30] = [
     "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
-    "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
+    "ktx2", "mtl", "obj", "ogg", "otf", "ply", "png", "rhai", "stl", "tga", "tif", "tiff", "ttf",
+    "usd", "usda", "usdc", "usdz",
 ];
 
 pub(crate) fn has_extension(file: &Path, extensions: &[&str]) -> bool {

@@ -11,12 +11,8 @@ use super::weld::{PartSets, Welder};
 use super::{deformation, polygon};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
-use crate::limits;
 use crate::uv_sets::UvSets;
-
-/// A mesh that lies this many times its size from its origin is recentred, as single precision would
-/// blur it there. Georeferenced scans are the usual case.
-const FAR_FROM_ORIGIN: f64 = 64.0;
+use crate::{limits, polygons};
 
 /// What is needed to give a part its material.
 pub(super) struct ConvertedPart {
@@ -67,11 +63,11 @@ pub(super) fn convert(
         ));
     }
 
-    let mut mesh = welder.mesh;
+    let mut mesh = welder.vertices.mesh;
     mesh.name = name.to_owned();
     linearize_colors(&mut mesh.colors);
     builder.count_geometry(0, mesh.positions.len())?;
-    let deformation = deformation::read(source, &welder.source_vertices, builder)?;
+    let deformation = deformation::read(source, &welder.vertices.source_vertices, builder)?;
     let mesh_use = builder.add_mesh(mesh, deformation)?;
     Ok(Some(ConvertedMesh {
         mesh_use,
@@ -99,19 +95,11 @@ fn check_positions(source: &ufbx::Mesh) -> Result<()> {
 
 /// Returns the centre of a mesh that is far from its origin, or else zero. A skinned mesh is never recentred.
 fn choose_origin(source: &ufbx::Mesh) -> DVec3 {
-    let mut min = DVec3::INFINITY;
-    let mut max = DVec3::NEG_INFINITY;
-    for &position in source.vertex_position.values.iter() {
-        min = min.min(to_dvec3(position));
-        max = max.max(to_dvec3(position));
+    if deformation::skin_of(source).is_some() {
+        return DVec3::ZERO;
     }
-    let center = (min + max) / 2.0;
-    let is_far = center.abs().max_element() > FAR_FROM_ORIGIN * (max - min).max_element();
-    if is_far && deformation::skin_of(source).is_none() {
-        center
-    } else {
-        DVec3::ZERO
-    }
+    let positions = source.vertex_position.values.iter();
+    polygons::choose_origin(positions.map(|&position| to_dvec3(position)))
 }
 
 /// Triangulates and welds the polygons, one material at a time.
@@ -120,7 +108,7 @@ fn add_triangles(
     part_sets: &[PartSets],
     welder: &mut Welder,
 ) -> Result<Vec<ConvertedPart>> {
-    limits::reserve(&mut welder.mesh.indices, source.num_triangles * 3)?;
+    limits::reserve(&mut welder.vertices.mesh.indices, source.num_triangles * 3)?;
     // These two buffers are reused for every polygon.
     let mut triangle_corners = vec![0; source.max_face_triangles * 3];
     let mut face_vertices = Vec::new();
@@ -139,12 +127,12 @@ fn add_triangles(
             let triangle_count = polygon::triangulate(source, face, &mut triangle_corners);
             for corner in &triangle_corners[..triangle_count as usize * 3] {
                 let vertex = face_vertices[(corner - face.index_begin) as usize];
-                welder.mesh.indices.push(vertex);
+                welder.vertices.mesh.indices.push(vertex);
             }
             part_triangles += triangle_count;
         }
         if part_triangles > 0 {
-            welder.mesh.parts.push(part_triangles);
+            welder.vertices.mesh.parts.push(part_triangles);
             parts.push(ConvertedPart {
                 material_slot: part.index as usize,
                 uv_sets: sets.uvs,

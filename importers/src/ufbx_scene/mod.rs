@@ -14,7 +14,6 @@ mod mesh;
 pub(crate) mod placeholder;
 mod polygon;
 mod scene;
-mod sweep;
 mod texture;
 mod vector;
 mod weld;

@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::scene::{Channel, TextureUse, Wrap};
-use glam::{Affine2, DAffine2, DVec2};
+use glam::DAffine2;
 
 use super::map_options::MapOptions;
 use super::placeholder::restore_hash_signs;
+use crate::axes::flip_uv_transform;
 use crate::builder::ModelBuilder;
 use crate::error::Result;
 use crate::paths;
-
-/// Converts between texture coordinates that start at the image's bottom left and at its top left.
-const FLIP_V: DAffine2 = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
 
 /// Words in a file name that suggest a normal map.
 const NORMAL_MAP_WORDS: [&str; 7] = ["n", "nm", "nor", "norm", "nrm", "nml", "ddn"];
@@ -98,9 +96,7 @@ impl TextureImporter<'_> {
             .unwrap_or(channel);
         let mut texture_use = TextureUse::new(self.import_image(texture)?, channel);
         texture_use.uv_set = uv_set_number(texture, self.mesh);
-        let flipped = FLIP_V * transform(texture, options.as_ref()) * FLIP_V;
-        texture_use.transform =
-            Affine2::from_cols_array(&flipped.to_cols_array().map(|value| value as f32));
+        texture_use.transform = flip_uv_transform(transform(texture, options.as_ref()));
         let clamp = options.is_some_and(|options| options.clamp);
         texture_use.sampler.wrap = [texture.wrap_u, texture.wrap_v].map(|mode| {
             if clamp || mode == ufbx::WrapMode::Clamp {

@@ -4,14 +4,9 @@ use cookhouse_formats::scene::Material;
 use glam::DVec3;
 
 use super::vector::to_dvec3;
-use crate::Mesh;
+use crate::axes::flip_uv;
+use crate::polygons::{Corner, CornerWelder};
 use crate::uv_sets::UvSets;
-
-const NO_VERTEX: u32 = u32::MAX;
-
-/// A corner is compared with this many of the latest vertices at its position. The bound keeps
-/// the hub of a huge fan from taking quadratic time.
-const MAX_CANDIDATES: usize = 16;
 
 /// The coordinate sets that are read for the faces of one material slot.
 #[derive(Clone, Copy)]
@@ -33,20 +28,9 @@ impl PartSets {
     }
 }
 
-/// A corner's attributes. Each is `None` if the whole mesh lacks it.
-struct Corner {
-    normal: Option<[f32; 3]>,
-    tangent: Option<[f32; 4]>,
-    uvs: [Option<[f32; 2]>; 2],
-    color: Option<[f32; 4]>,
-}
-
-/// Gives equal corners one vertex. The file's position index narrows the search, so nothing is hashed.
+/// Reads the corners of a ufbx mesh, and gives equal corners one vertex.
 pub(super) struct Welder<'a> {
-    /// The welder fills in the vertex attributes, and the caller adds the indices and parts.
-    pub(super) mesh: Mesh,
-    /// The file's position index for each vertex.
-    pub(super) source_vertices: Vec<u32>,
+    pub(super) vertices: CornerWelder,
     /// Whether a corner lacked texture coordinates that other corners have.
     pub(super) has_missing_uvs: bool,
     source: &'a ufbx::Mesh,
@@ -54,10 +38,6 @@ pub(super) struct Welder<'a> {
     has_normals: bool,
     has_tangents: bool,
     origin: DVec3,
-    /// For each of the file's positions, the latest vertex there. It heads a linked list.
-    latest_vertex: Vec<u32>,
-    /// For each vertex, the previous vertex at the same position.
-    previous_vertex: Vec<u32>,
 }
 
 impl<'a> Welder<'a> {
@@ -76,16 +56,13 @@ impl<'a> Welder<'a> {
         let mut sets = source.uv_sets.iter();
         let has_tangents = sets.any(|set| set.vertex_tangent.exists && set.vertex_bitangent.exists);
         Self {
-            mesh: Mesh::default(),
-            source_vertices: Vec::new(),
+            vertices: CornerWelder::new(source.vertex_position.values.len()),
             has_missing_uvs: false,
             source,
             smoothed_normals,
             has_normals,
             has_tangents: has_normals && has_tangents,
             origin,
-            latest_vertex: vec![NO_VERTEX; source.vertex_position.values.len()],
-            previous_vertex: Vec::new(),
         }
     }
 
@@ -93,43 +70,7 @@ impl<'a> Welder<'a> {
     pub(super) fn weld(&mut self, corner_index: usize, sets: PartSets) -> u32 {
         let position_index = self.source.vertex_position.indices[corner_index] as usize;
         let corner = self.read_corner(corner_index, sets);
-        let mut candidate = self.latest_vertex[position_index];
-        for _ in 0..MAX_CANDIDATES {
-            if candidate == NO_VERTEX {
-                break;
-            }
-            if self.matches(candidate as usize, &corner) {
-                return candidate;
-            }
-            candidate = self.previous_vertex[candidate as usize];
-        }
-        self.add_vertex(position_index, corner)
-    }
-
-    fn add_vertex(&mut self, position_index: usize, corner: Corner) -> u32 {
-        let mesh = &mut self.mesh;
-        let vertex = mesh.positions.len() as u32;
-        let position = to_dvec3(self.source.vertex_position.values[position_index]) - self.origin;
-        mesh.positions.push(position.as_vec3().into());
-        push_if_present(&mut mesh.normals, corner.normal);
-        push_if_present(&mut mesh.tangents, corner.tangent);
-        push_if_present(&mut mesh.uvs[0], corner.uvs[0]);
-        push_if_present(&mut mesh.uvs[1], corner.uvs[1]);
-        push_if_present(&mut mesh.colors, corner.color);
-        self.source_vertices.push(position_index as u32);
-        self.previous_vertex
-            .push(self.latest_vertex[position_index]);
-        self.latest_vertex[position_index] = vertex;
-        vertex
-    }
-
-    fn matches(&self, vertex: usize, corner: &Corner) -> bool {
-        let mesh = &self.mesh;
-        mesh.normals.get(vertex) == corner.normal.as_ref()
-            && mesh.uvs[0].get(vertex) == corner.uvs[0].as_ref()
-            && mesh.uvs[1].get(vertex) == corner.uvs[1].as_ref()
-            && mesh.tangents.get(vertex) == corner.tangent.as_ref()
-            && mesh.colors.get(vertex) == corner.color.as_ref()
+        self.vertices.weld(position_index, &corner)
     }
 
     fn read_corner(&mut self, corner: usize, sets: PartSets) -> Corner {
@@ -148,7 +89,10 @@ impl<'a> Welder<'a> {
         };
         let UvSets(numbers) = sets.uvs;
         let uvs = numbers.map(|number| self.read_uv(number, corner));
+        let position_index = source.vertex_position.indices[corner] as usize;
+        let position = to_dvec3(source.vertex_position.values[position_index]) - self.origin;
         Corner {
+            position: position.as_vec3().into(),
             normal,
             tangent: self.read_tangent(sets.tangents, corner, file_normal.unwrap_or_default()),
             uvs,
@@ -181,7 +125,7 @@ impl<'a> Welder<'a> {
             self.has_missing_uvs = true;
             return Some([0.0; 2]);
         };
-        Some([uv.x as f32, (1.0 - uv.y) as f32])
+        Some(flip_uv(uv.x, uv.y))
     }
 }
 
@@ -202,10 +146,4 @@ fn read_color(colors: &ufbx::VertexVec4, corner: usize) -> Option<[f32; 4]> {
 /// The value of an indexed attribute at a corner, or `None` if an index is out of range.
 fn lookup<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
     values.get(*indices.get(corner)? as usize).copied()
-}
-
-fn push_if_present<T>(values: &mut Vec<T>, value: Option<T>) {
-    if let Some(value) = value {
-        values.push(value);
-    }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cookhouse_importers::Format;
 
-use crate::support::{FBX, GLTF, OBJ};
+use crate::support::{FBX, GLTF, OBJ, PLY, STL, USD};
 
 #[test]
 fn the_format_is_detected_from_the_extension_ignoring_case() {
@@ -40,5 +40,5 @@ fn list_names_includes_every_registered_format() {
 
 #[test]
 fn formats_keep_their_order_whatever_the_linker_does() {
-    assert!(Format::all().starts_with(&[GLTF, FBX, OBJ]));
+    assert!(Format::all().starts_with(&[GLTF, FBX, OBJ, USD, PLY, STL]));
 }

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use crate::fbx_file::Fbx;
 use crate::gltf_compression::{draco_square, meshopt_square};
 use crate::gltf_file::Gltf;
-use crate::support::{FBX, GLTF, OBJ, import};
-use crate::{fbx_animation, gltf_materials, obj};
+use crate::support::{FBX, GLTF, OBJ, PLY, STL, USD, import};
+use crate::{fbx_animation, gltf_materials, obj, ply, stl, usd_binary, usd_file, usd_packages};
 
 const ROUNDS: usize = 2000;
 
@@ -23,6 +23,14 @@ fn corrupt_model_files_never_panic() {
         (FBX, fbx_animation::arm("Blend").binary()),
         (FBX, fbx_animation::face().ascii()),
         (OBJ, obj::RICH.into()),
+        (USD, usd_file::RICH.into()),
+        (USD, usd_binary::rich()),
+        (USD, usd_packages::textured(false)),
+        (USD, usd_packages::textured(true)),
+        (PLY, ply::RICH.into()),
+        (PLY, ply::rich_binary(true)),
+        (STL, stl::text(&stl::chamfer()).into()),
+        (STL, stl::binary("", &stl::chamfer())),
     ] {
         let accepted = (0..ROUNDS)
             .filter(|_| import(format, &random.corrupt(&original), &obj::LIBRARIES).is_ok())
@@ -117,6 +125,10 @@ fn a_truncated_file_is_refused_or_imports_identically() {
         (GLTF, gltf.text("rich.bin")),
         (FBX, Fbx::rich().binary()),
         (FBX, Fbx::rich().ascii()),
+        (USD, usd_binary::rich()),
+        (USD, usd_packages::textured(false)),
+        (PLY, ply::rich_binary(false)),
+        (STL, stl::binary("solid", &stl::chamfer())),
     ] {
         let expected = format!("{:?}", import(format, &whole, &files).unwrap());
         for length in 0..whole.len() {

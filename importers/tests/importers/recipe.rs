@@ -1,11 +1,11 @@
 //! Cached imports stay valid only while the same input gives the same model.
 
-use cookhouse_importers::{LIBRARIES, RECIPE_VERSION};
+use cookhouse_importers::{ImportError, LIBRARIES, Model, RECIPE_VERSION};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_file::Gltf;
-use crate::support::{OBJ, import};
-use crate::{fbx_animation, gltf_compression, gltf_materials, obj};
+use crate::support::{OBJ, PLY, STL, USD, import};
+use crate::{fbx_animation, gltf_compression, gltf_materials, obj, ply, stl, usd_file};
 
 #[test]
 fn changed_output_needs_a_new_recipe_version() {
@@ -18,12 +18,31 @@ fn changed_output_needs_a_new_recipe_version() {
         Fbx::rich().import(),
         import(OBJ, obj::RICH.as_bytes(), &obj::LIBRARIES),
     ];
+    assert_pinned(models, 15, "31c574057e4ff49e");
+}
+
+#[test]
+fn changed_output_of_usd_ply_or_stl_needs_a_new_recipe_version() {
+    let models = [
+        import(USD, usd_file::RICH.as_bytes(), &[]),
+        import(PLY, ply::RICH.as_bytes(), &[]),
+        import(STL, &stl::binary("", &stl::chamfer()), &[]),
+    ];
+    assert_pinned(models, 15, "4c1d9c6886d95ae7");
+}
+
+#[track_caller]
+fn assert_pinned<const N: usize>(
+    models: [Result<Model, ImportError>; N],
+    version: u32,
+    pinned_hash: &str,
+) {
     // `Debug` prints every field, and floats exactly. It prints their Rust names too, so renaming
     // a type or a field changes the hash without needing a new version.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
     assert_eq!(
         (RECIPE_VERSION, &hash[..16]),
-        (15, "31c574057e4ff49e"),
+        (version, pinned_hash),
         "raise RECIPE_VERSION and pin the new hash"
     );
 }

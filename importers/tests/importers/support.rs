@@ -6,13 +6,17 @@ use std::fmt::Debug;
 use cookhouse_formats::animation::{Pose, Surface};
 use cookhouse_formats::scene::{Material, MeshUse, world_transforms};
 use cookhouse_importers::{
-    FbxImporter, Files, Format, GltfImporter, ImportError, Mesh, Model, ObjImporter,
+    FbxImporter, Files, Format, GltfImporter, ImportError, Mesh, Model, ObjImporter, PlyImporter,
+    StlImporter, UsdImporter,
 };
 use glam::{DVec3, Vec3};
 
 pub(crate) const GLTF: Format = Format::new(&GltfImporter);
 pub(crate) const FBX: Format = Format::new(&FbxImporter);
 pub(crate) const OBJ: Format = Format::new(&ObjImporter);
+pub(crate) const USD: Format = Format::new(&UsdImporter);
+pub(crate) const PLY: Format = Format::new(&PlyImporter);
+pub(crate) const STL: Format = Format::new(&StlImporter);
 
 struct MemoryFiles<'a>(BTreeMap<&'a str, &'a [u8]>);
 
@@ -161,6 +165,29 @@ pub(crate) fn area(model: &Model) -> f64 {
         .iter()
         .map(|&[a, b, c]| (b - a).cross(c - a).length() / 2.0)
         .sum()
+}
+
+/// The sum of the triangles' normals, each as long as the triangle's area.
+pub(crate) fn vector_area(model: &Model) -> DVec3 {
+    let doubled: DVec3 = triangles(model)
+        .iter()
+        .map(|&[a, b, c]| (b - a).cross(c - a))
+        .sum();
+    doubled / 2.0
+}
+
+/// Asserts that two imports succeed and give the same model.
+#[track_caller]
+pub(crate) fn assert_same(found: Result<Model, ImportError>, expected: Result<Model, ImportError>) {
+    assert_eq!(
+        format!("{:?}", found.unwrap()),
+        format!("{:?}", expected.unwrap())
+    );
+}
+
+/// The text as Windows editors save it.
+pub(crate) fn with_bom_and_crlf(text: &str) -> String {
+    format!("\u{feff}{}", text.replace('\n', "\r\n"))
 }
 
 #[track_caller]

@@ -78,7 +78,7 @@ entry_table!(OccluderTable {
 });
 
 entry_table!(ModelTable {
-    /// The glTF, GLB, FBX, OBJ or scene file to place. It is stored once, however often it is
+    /// The model or scene file to place. It is stored once, however often it is
     /// placed.
     source: Spanned<String>,
     /// Changes to the entries of a placed scene or the nodes of a model, each under its path.
