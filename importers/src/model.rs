@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::animation::{Clip, Deformation, Skin};
+use cookhouse_formats::animation::{Clip, Deformation, Parameter, Skin};
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{Material, Node};
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ pub struct Model {
     pub skins: Vec<Skin>,
     /// The clips that move something, with their names.
     pub clips: Vec<(String, Clip)>,
+    /// The values of materials, lights and cameras that the clips animate, sorted by their targets.
+    pub parameters: Vec<Parameter>,
     /// The authored collision meshes, which are not drawn.
     pub colliders: Vec<Collider>,
     /// The materials that the nodes use. Their textures index `images`.

@@ -12,6 +12,8 @@
 
 mod bc4;
 mod bc7;
+#[cfg(test)]
+mod tests;
 
 pub use bc4::encode_bc4;
 pub use bc7::{Bc7Settings, Effort, encode_bc7};

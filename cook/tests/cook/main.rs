@@ -4,11 +4,14 @@ mod adopting;
 mod aliases;
 mod asset_tools;
 mod bad_input;
+mod budgets;
 mod build;
 mod caching;
 mod capacity;
 mod characters;
 mod contacts;
+#[cfg(unix)]
+mod custom_steps;
 mod exclusions;
 #[cfg(target_os = "linux")]
 mod executor;
@@ -43,6 +46,7 @@ mod shapes;
 #[cfg(target_os = "linux")]
 mod sharing;
 mod support;
+mod targets;
 mod terrain;
 mod textures;
 mod upkeep;

@@ -7,7 +7,7 @@ use cookhouse_formats::pack::{AssetId, AssetKind, RawFile};
 use crate::support::{cook, cook_json, picture, write_textured_triangle};
 
 #[track_caller]
-fn raw_bytes(folder: &Folder, pack: &str, name: &str) -> Vec<u8> {
+pub(crate) fn raw_bytes(folder: &Folder, pack: &str, name: &str) -> Vec<u8> {
     let library = open_library(&folder.path(pack), &[]).unwrap();
     let asset = library.find(name).unwrap();
     assert_eq!(asset.kind, AssetKind::Raw);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Gait, Track, packing};
+use super::{Gait, ParameterTrack, Track, packing};
 use crate::FormatError;
 use crate::container::{Kind, Source, pod_table};
 use crate::error::require;
@@ -23,6 +23,9 @@ pub struct Clip {
     pub end: f32,
     /// The tracks. If two drive the same property, the later one takes precedence.
     pub tracks: Vec<Track>,
+    /// The tracks that drive materials, lights and cameras.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameter_tracks: Vec<ParameterTrack>,
     /// The maximum error that compression causes at the skinned vertices, in metres.
     #[serde(default)]
     pub error: f32,
@@ -42,6 +45,8 @@ struct Header {
     times: Vec<f32>,
     #[serde(with = "serde_bytes")]
     stream: Vec<u8>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parameter_tracks: Vec<ParameterTrack>,
     error: f32,
     gait: Gait,
 }
@@ -49,13 +54,23 @@ struct Header {
 impl Clip {
     /// A clip that runs from its first key to its last.
     pub fn new(tracks: Vec<Track>) -> Self {
-        let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
+        Self::with_parameters(tracks, Vec::new())
+    }
+
+    /// Like [`Self::new`], for a clip that also drives materials, lights or cameras.
+    pub fn with_parameters(tracks: Vec<Track>, parameter_tracks: Vec<ParameterTrack>) -> Self {
+        let times = || {
+            let of_nodes = tracks.iter().flat_map(|track| &track.times);
+            let of_parameters = parameter_tracks.iter().flat_map(ParameterTrack::times);
+            of_nodes.chain(of_parameters).copied()
+        };
         let start = times().reduce(f32::min).unwrap_or(0.0);
         let end = times().reduce(f32::max).unwrap_or(0.0);
         Self {
             start,
             end,
             tracks,
+            parameter_tracks,
             error: 0.0,
             gait: Gait::default(),
         }
@@ -79,6 +94,7 @@ impl Clip {
             end: self.end,
             times,
             stream,
+            parameter_tracks: self.parameter_tracks.clone(),
             error: self.error,
             gait: self.gait.clone(),
         };
@@ -95,10 +111,15 @@ impl Clip {
             has_valid_times && header.gait.is_valid(),
             "a clip's times or gait are impossible",
         )?;
+        require(
+            header.parameter_tracks.iter().all(ParameterTrack::is_valid),
+            "a clip's parameter tracks are impossible",
+        )?;
         Ok(Self {
             start: header.start,
             end: header.end,
             tracks,
+            parameter_tracks: header.parameter_tracks,
             error: header.error,
             gait: header.gait,
         })

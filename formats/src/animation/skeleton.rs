@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{BoneTransform, Limb, Role, Side};
+use super::{BoneTransform, Limb, Parameter, Role, Side};
 
 /// One morph of a node's mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,10 @@ pub struct Skeleton {
     pub size: f64,
     /// The bone index for each role that the skeleton has.
     pub roles: BTreeMap<Role, u32>,
+    /// The values of materials, lights and cameras that the model's clips animate, sorted by their
+    /// targets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<Parameter>,
 }
 
 impl Skeleton {
@@ -146,12 +150,11 @@ impl Skeleton {
 
     /// Whether every index in it is in range.
     pub(crate) fn is_valid(&self) -> bool {
-        (0..)
-            .zip(&self.bones)
-            .all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))
-            && self
-                .roles
-                .values()
-                .all(|&bone| (bone as usize) < self.bones.len())
+        let is_bone = |bone: u32| (bone as usize) < self.bones.len();
+        let mut bones = (0..).zip(&self.bones);
+        let mut parameters = self.parameters.iter();
+        bones.all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))
+            && self.roles.values().all(|&bone| is_bone(bone))
+            && parameters.all(|value| is_bone(value.target.bone()) && value.rest.is_finite())
     }
 }

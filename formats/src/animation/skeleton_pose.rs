@@ -1,10 +1,10 @@
 //! A skeleton's bones at one moment, in a form that blends and that can be adjusted bone by bone.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::track::unit_quaternion;
-use super::{Bone, BoneTransform, Property, Skeleton, Track};
+use super::{Bone, BoneTransform, ParameterTrack, Property, Skeleton, Track};
 
 /// Every bone of one [`Skeleton`], and the weights of their morphs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,9 @@ pub struct SkeletonPose {
     pub locals: Vec<BoneTransform>,
     /// For each bone, the weights of its mesh's morphs.
     pub weights: Vec<Vec<f32>>,
+    /// For each of [`Skeleton::parameters`], the bone that it blends with, and its value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<(u32, Vec4)>,
 }
 
 impl SkeletonPose {
@@ -41,6 +44,15 @@ impl SkeletonPose {
         }
     }
 
+    /// Sets the parameters that `tracks` drive. Tracks for those that the skeleton lacks are ignored.
+    pub fn sample_parameters(&mut self, tracks: &[ParameterTrack], time: f64) {
+        for track in tracks {
+            if let Some((_, value)) = self.parameters.get_mut(track.parameter as usize) {
+                *value = track.sample(time);
+            }
+        }
+    }
+
     /// Blends each bone towards `other`, by the weight that `weight_of` gives for its index.
     pub fn blend(&mut self, other: &Self, weight_of: impl Fn(usize) -> f64) {
         for bone in 0..self.locals.len() {
@@ -52,6 +64,9 @@ impl SkeletonPose {
                     *morph = *morph * (1.0 - weight) + target * weight;
                 }
             }
+        }
+        for ((bone, value), (_, target)) in self.parameters.iter_mut().zip(&other.parameters) {
+            *value = value.lerp(*target, weight_of(*bone as usize) as f32);
         }
     }
 
@@ -133,6 +148,11 @@ impl Skeleton {
                 .bones
                 .iter()
                 .map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect())
+                .collect(),
+            parameters: self
+                .parameters
+                .iter()
+                .map(|parameter| (parameter.target.bone(), parameter.rest))
                 .collect(),
         }
     }

@@ -173,6 +173,52 @@ impl Track {
     }
 }
 
+/// One of a skeleton's [parameters](super::Skeleton::parameters), over time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ParameterTrack {
+    /// The parameter's index.
+    pub parameter: u32,
+    /// The components are interpolated one by one, as morph weights are.
+    keys: Track,
+}
+
+impl ParameterTrack {
+    /// Makes a track whose values have `width` components, or returns an error if its keys are
+    /// invalid.
+    pub fn new(
+        parameter: u32,
+        width: u32,
+        interpolation: Interpolation,
+        times: Vec<f32>,
+        values: Vec<f32>,
+    ) -> Result<Self, &'static str> {
+        let property = Property::Weights {
+            first: 0,
+            count: width,
+        };
+        let keys = Track::new(0, property, interpolation, times, values)?;
+        Ok(Self { parameter, keys })
+    }
+
+    /// Each key's time in seconds.
+    pub fn times(&self) -> &[f32] {
+        &self.keys.times
+    }
+
+    /// Returns the value at `time`, which is clamped to the range of the keys.
+    pub fn sample(&self, time: f64) -> Vec4 {
+        let mut value = [0.0; 4];
+        for (component, sampled) in value.iter_mut().zip(self.keys.sample(time)) {
+            *component = sampled as f32;
+        }
+        value.into()
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        self.keys.check().is_ok()
+    }
+}
+
 /// The unit quaternion nearest to four values, or the identity if they have no length.
 pub(super) fn unit_quaternion(values: &[f64]) -> DQuat {
     DQuat::from_vec4(DVec4::from_slice(values).normalize_or(DVec4::W))

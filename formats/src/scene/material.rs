@@ -91,6 +91,10 @@ pub struct Material {
     /// the depth bias that covers the error of a level of detail.
     #[serde(skip_serializing_if = "is_default")]
     pub marking_level: u8,
+    /// If its model's clips animate it, the number by which their
+    /// [targets](crate::animation::ParameterTarget) name it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub animation_id: Option<u32>,
     /// The textures, by slot.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
@@ -128,6 +132,7 @@ impl Default for Material {
             flat_shaded: false,
             ignores_vertex_colors: false,
             marking_level: 0,
+            animation_id: None,
             textures: BTreeMap::new(),
         }
     }

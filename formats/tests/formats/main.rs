@@ -1,5 +1,6 @@
 //! Tests of the cooked formats, and of the names in the manual.
 
+mod compression;
 mod encodings;
 mod files;
 mod graphs;

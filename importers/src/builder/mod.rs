@@ -10,7 +10,7 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::animation::{Clip, Deformation, Skin};
+use cookhouse_formats::animation::{Clip, Deformation, Parameter, Skin};
 use cookhouse_formats::scene::{Camera, Deform, Material, MeshUse, Node, Transform};
 use glam::DAffine3;
 
@@ -188,7 +188,7 @@ impl ModelBuilder {
 
     /// Adds a clip, unless it moves nothing.
     pub fn add_clip(&mut self, name: &str, clip: Clip) {
-        if !clip.tracks.is_empty() {
+        if !clip.tracks.is_empty() || !clip.parameter_tracks.is_empty() {
             let name = if name.is_empty() {
                 format!("clip {}", self.model.clips.len())
             } else {
@@ -196,6 +196,20 @@ impl ModelBuilder {
             };
             self.model.clips.push((name, clip));
         }
+    }
+
+    /// Sets the values that the clips' parameter tracks index. Each animated material takes on its
+    /// rest values.
+    pub(crate) fn set_parameters(&mut self, parameters: Vec<Parameter>) {
+        for material in &mut self.model.materials {
+            Parameter::apply_to_material(&parameters, |index| parameters[index].rest, material);
+        }
+        self.model.parameters = parameters;
+    }
+
+    /// Returns a node that has been added.
+    pub(crate) fn node(&self, index: u32) -> &Node {
+        &self.model.nodes[index as usize]
     }
 
     /// Adds a material with its values clamped to their ranges, and returns its index.

@@ -1,11 +1,15 @@
 //! Imports glTF animations as clips, and reads the inverse bind matrices of skins.
 
-use cookhouse_formats::animation::{Clip, Interpolation, Property, Track};
+use cookhouse_formats::animation::{
+    CameraValue, Clip, Interpolation, ParameterTrack, Property, Track,
+};
 use glam::{DAffine3, Mat4};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::lookup::{item, label};
+use super::parameters::Parameters;
+use super::pointer::Pointer;
 use super::schema;
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result, bail, ensure};
@@ -57,80 +61,151 @@ pub(super) fn import(
     buffers: &Buffers,
     builder: &mut ModelBuilder,
 ) -> Result<()> {
-    for (index, source) in buffers.document.animations.iter().enumerate() {
-        let mut tracks = Vec::new();
+    let document = buffers.document;
+    let nodes = document.nodes.iter().zip(imported);
+    let nodes = nodes.filter_map(|(source, imported)| Some((source, imported.as_ref()?.node)));
+    let parameters = Parameters::import(document, nodes, builder)?;
+    for (index, source) in document.animations.iter().enumerate() {
+        let mut reader = ClipReader {
+            imported,
+            parameters: &parameters,
+            buffers,
+            builder,
+            tracks: Vec::new(),
+            parameter_tracks: Vec::new(),
+        };
         for (channel_index, channel) in source.channels.iter().enumerate() {
-            let location = || {
-                format!(
-                    "{}: channel {channel_index}",
-                    label("animation", index, &source.name)
-                )
-            };
-            let channel_tracks = read_channel(source, channel, imported, buffers, builder)
-                .map_err(|error| error.context(location()))?;
-            tracks.extend(channel_tracks);
+            reader.read_channel(source, channel).map_err(|error| {
+                let animation = label("animation", index, &source.name);
+                error.context(format!("{animation}: channel {channel_index}"))
+            })?;
         }
-        builder.add_clip(&source.name, Clip::new(tracks));
+        let clip = Clip::with_parameters(reader.tracks, reader.parameter_tracks);
+        builder.add_clip(&source.name, clip);
     }
     Ok(())
 }
 
-/// Returns a track for each node of the model that the channel drives.
-fn read_channel(
-    source: &schema::Animation,
-    channel: &schema::Channel,
-    imported: &[Option<ImportedNode>],
-    buffers: &Buffers,
-    builder: &mut ModelBuilder,
-) -> Result<Vec<Track>> {
-    let Some(node) = channel.target.node else {
-        builder.warn("animation of anything but nodes is left out");
-        return Ok(Vec::new());
-    };
-    let Some(imported) = item(imported, node, "node")? else {
-        return Ok(Vec::new());
-    };
-    let target_node = std::slice::from_ref(&imported.node);
-    let (property, nodes) = match channel.target.path.as_str() {
-        "translation" => (Property::Translation, target_node),
-        "rotation" => (Property::Rotation, target_node),
-        "scale" => (Property::Scale, target_node),
-        "weights" => (
-            Property::Weights {
-                first: 0,
-                count: imported.morph_count as u32,
-            },
-            imported.morph_nodes.as_slice(),
-        ),
-        path => bail!("the path {path:?} is unknown"),
-    };
-    let sampler = item(&source.samplers, channel.sampler, "sampler")?;
-    let interpolation = match sampler.interpolation.as_deref() {
+/// Collects the tracks of one animation.
+struct ClipReader<'a, 'data> {
+    imported: &'a [Option<ImportedNode>],
+    parameters: &'a Parameters,
+    buffers: &'a Buffers<'data>,
+    builder: &'a mut ModelBuilder,
+    tracks: Vec<Track>,
+    parameter_tracks: Vec<ParameterTrack>,
+}
+
+impl ClipReader<'_, '_> {
+    /// Adds a track for each node or parameter of the model that the channel drives.
+    fn read_channel(
+        &mut self,
+        source: &schema::Animation,
+        channel: &schema::Channel,
+    ) -> Result<()> {
+        let sampler = || item(&source.samplers, channel.sampler, "sampler");
+        let is_read = match Pointer::of(&channel.target) {
+            Some(Pointer::Node(node, path)) => {
+                return self.read_node_channel(node, path, None, sampler()?);
+            }
+            Some(Pointer::MorphWeight { node, morph }) => {
+                return self.read_node_channel(node, "weights", Some(morph), sampler()?);
+            }
+            Some(pointer) => self.read_parameter_channel(&pointer, sampler()?)?,
+            None => false,
+        };
+        if !is_read {
+            let pointer = &channel.target.extensions.animation_pointer.pointer;
+            self.builder.warn(format!(
+                "the animation of {pointer:?} is left out: the model has no such value to animate"
+            ));
+        }
+        Ok(())
+    }
+
+    /// With `morph`, the path `weights` stands for that morph's weight alone.
+    fn read_node_channel(
+        &mut self,
+        node: usize,
+        path: &str,
+        morph: Option<u32>,
+        sampler: &schema::AnimationSampler,
+    ) -> Result<()> {
+        let Some(imported) = item(self.imported, node, "node")? else {
+            return Ok(());
+        };
+        let target_node = std::slice::from_ref(&imported.node);
+        let (property, nodes) = match path {
+            "translation" => (Property::Translation, target_node),
+            "rotation" => (Property::Rotation, target_node),
+            "scale" => (Property::Scale, target_node),
+            "weights" => {
+                let (first, count) = match morph {
+                    Some(morph) => (morph, 1),
+                    None => (0, imported.morph_count as u32),
+                };
+                let property = Property::Weights { first, count };
+                (property, imported.morph_nodes.as_slice())
+            }
+            path => bail!("the path {path:?} is unknown"),
+        };
+        let interpolation = interpolation_of(sampler)?;
+        // The weights of all morphs are one accessor of scalars.
+        let width = if path == "weights" {
+            1
+        } else {
+            property.width()
+        };
+        for &node in nodes {
+            let values = self.read_floats(sampler.output, width)?;
+            let times = self.read_floats(sampler.input, 1)?;
+            let track = Track::new(node, property, interpolation, times, values);
+            self.tracks.push(track.map_err(ImportError::new)?);
+        }
+        Ok(())
+    }
+
+    /// Returns whether `pointer` drives any of the model's parameters.
+    fn read_parameter_channel(
+        &mut self,
+        pointer: &Pointer,
+        sampler: &schema::AnimationSampler,
+    ) -> Result<bool> {
+        let driven = self.parameters.driven_by(pointer);
+        for &(parameter, width) in &driven {
+            let mut values = self.read_floats(sampler.output, width)?;
+            if let Pointer::Camera(_, CameraValue::Height) = pointer {
+                // `ymag` is half of the view's height.
+                for value in &mut values {
+                    *value *= 2.0;
+                }
+            }
+            let times = self.read_floats(sampler.input, 1)?;
+            let interpolation = interpolation_of(sampler)?;
+            let track = ParameterTrack::new(parameter, width as u32, interpolation, times, values);
+            self.parameter_tracks.push(track.map_err(ImportError::new)?);
+        }
+        Ok(!driven.is_empty())
+    }
+
+    /// Reads an accessor whose elements have `width` components, from 1 to 4.
+    fn read_floats(&mut self, index: usize, width: usize) -> Result<Vec<f32>> {
+        let accessor = Accessor::open(self.buffers, index, width..=width)?;
+        self.builder.count_animation(accessor.count * width)?;
+        Ok(match width {
+            1 => accessor.to_floats::<1>()?.into_flattened(),
+            2 => accessor.to_floats::<2>()?.into_flattened(),
+            3 => accessor.to_floats::<3>()?.into_flattened(),
+            _ => accessor.to_floats::<4>()?.into_flattened(),
+        })
+    }
+}
+
+fn interpolation_of(sampler: &schema::AnimationSampler) -> Result<Interpolation> {
+    Ok(match sampler.interpolation.as_deref() {
         None | Some("LINEAR") => Interpolation::Linear,
         Some("STEP") => Interpolation::Step,
         Some("CUBICSPLINE") => Interpolation::Cubic,
         Some(other) => bail!("the interpolation {other:?} is unknown"),
-    };
-    let mut tracks = Vec::new();
-    for &node in nodes {
-        let values = match property {
-            Property::Weights { .. } => read_floats::<1>(sampler.output, buffers, builder)?,
-            Property::Rotation => read_floats::<4>(sampler.output, buffers, builder)?,
-            _ => read_floats::<3>(sampler.output, buffers, builder)?,
-        };
-        let times = read_floats::<1>(sampler.input, buffers, builder)?;
-        let track = Track::new(node, property, interpolation, times, values);
-        tracks.push(track.map_err(ImportError::new)?);
-    }
-    Ok(tracks)
-}
-
-fn read_floats<const N: usize>(
-    index: usize,
-    buffers: &Buffers,
-    builder: &mut ModelBuilder,
-) -> Result<Vec<f32>> {
-    let accessor = Accessor::open(buffers, index, N..=N)?;
-    builder.count_animation(accessor.count * N)?;
-    Ok(accessor.to_floats::<N>()?.into_flattened())
+    })
 }

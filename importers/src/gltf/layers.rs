@@ -33,9 +33,11 @@ impl<'a> TextureBindings<'a> {
     }
 }
 
-/// Reads every extension that adds a layer or a lobe.
+/// Reads every extension that adds a layer or a lobe. An animated material may come to need a layer
+/// that it lacks at rest.
 pub(super) fn read<'a>(
     source: &'a MaterialExtensions,
+    is_animated: bool,
     material: &mut Material,
     textures: &mut TextureBindings<'a>,
 ) {
@@ -47,7 +49,10 @@ pub(super) fn read<'a>(
     read_sheen(&source.sheen, material, textures);
     read_anisotropy(&source.anisotropy, material, textures);
     read_iridescence(&source.iridescence, material, textures);
-    read_diffuse_transmission(&source.diffuse_transmission, material, textures);
+    // A material that lets no light through does not need the textures.
+    if is_animated || source.diffuse_transmission.diffuse_transmission_factor > 0.0 {
+        read_diffuse_transmission(&source.diffuse_transmission, material, textures);
+    }
 }
 
 fn read_specular<'a>(
@@ -165,10 +170,6 @@ fn read_diffuse_transmission<'a>(
     material: &mut Material,
     textures: &mut TextureBindings<'a>,
 ) {
-    // A material that lets no light through does not need the textures.
-    if source.diffuse_transmission_factor <= 0.0 {
-        return;
-    }
     material.scattering = source.diffuse_transmission_factor;
     material.scattering_color = Some(source.diffuse_transmission_color_factor.unwrap_or([1.0; 3]));
     textures.add(

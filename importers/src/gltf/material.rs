@@ -1,6 +1,6 @@
 //! glTF materials, with their textures, samplers and images.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cookhouse_formats::scene::{
     AlphaMode, Channel, Material, MeshUse, Sampler, Slot, TextureUse, Wrap,
@@ -33,13 +33,22 @@ struct MaterialKey {
 }
 
 /// The model's index for each material and image of the file that is in use so far.
-#[derive(Default)]
 pub(super) struct MaterialCache {
     materials: BTreeMap<MaterialKey, u32>,
     images: BTreeMap<usize, u32>,
+    /// The file's indices of the materials that its animations drive.
+    animated: BTreeSet<usize>,
 }
 
 impl MaterialCache {
+    pub(super) fn new(animated: BTreeSet<usize>) -> Self {
+        Self {
+            materials: BTreeMap::new(),
+            images: BTreeMap::new(),
+            animated,
+        }
+    }
+
     /// Chooses the texture coordinate sets that a primitive keeps, for its material and its variants.
     pub(super) fn uv_sets_of(
         &mut self,
@@ -96,10 +105,11 @@ impl MaterialCache {
     ) -> Result<Material> {
         let Some(index) = index else {
             // glTF's default material has the default value for every property.
-            return self.read(&schema::Material::default(), buffers, builder);
+            return self.read(&schema::Material::default(), None, buffers, builder);
         };
         let source = item(&buffers.document.materials, index, "material")?;
-        self.read(source, buffers, builder)
+        let animation_id = self.animated.contains(&index).then_some(index as u32);
+        self.read(source, animation_id, buffers, builder)
             .map_err(|error| error.context(label("material", index, &source.name)))
     }
 
@@ -138,25 +148,12 @@ impl MaterialCache {
     fn read(
         &mut self,
         source: &schema::Material,
+        animation_id: Option<u32>,
         buffers: &Buffers,
         builder: &mut ModelBuilder,
     ) -> Result<Material> {
-        let mut material = read_core_factors(source)?;
-        let mut textures = TextureBindings::default();
-        textures.add(Slot::Normal, Channel::Red, &source.normal_texture);
-        textures.add(Slot::Occlusion, Channel::Red, &source.occlusion_texture);
-        textures.add(Slot::Emissive, Channel::Red, &source.emissive_texture);
-        layers::read(&source.extensions, &mut material, &mut textures);
-        if let Some(extension) = &source.extensions.specular_glossiness {
-            layers::read_specular_glossiness(extension, &mut material, &mut textures);
-        } else {
-            let pbr = &source.pbr_metallic_roughness;
-            let packed_texture = &pbr.metallic_roughness_texture;
-            textures.add(Slot::BaseColor, Channel::Red, &pbr.base_color_texture);
-            textures.add(Slot::Roughness, Channel::Green, packed_texture);
-            textures.add(Slot::Metallic, Channel::Blue, packed_texture);
-        }
-
+        let (mut material, textures) = read_factors(source, animation_id.is_some())?;
+        material.animation_id = animation_id;
         let TextureBindings(mut bindings) = textures;
         material.unlit = source.extensions.unlit.is_some();
         if material.unlit {
@@ -171,7 +168,9 @@ impl MaterialCache {
                 material.textures.insert(binding.slot, texture);
             }
         }
-        layers::simplify_diffuse_transmission(&mut material);
+        if animation_id.is_none() {
+            layers::simplify_diffuse_transmission(&mut material);
+        }
         Ok(material)
     }
 
@@ -255,6 +254,34 @@ impl MaterialCache {
         self.images.insert(index, imported);
         Ok(imported)
     }
+}
+
+/// Reads a material without its textures, which it lists.
+pub(super) fn read_factors(
+    source: &schema::Material,
+    is_animated: bool,
+) -> Result<(Material, TextureBindings<'_>)> {
+    let mut material = read_core_factors(source)?;
+    let mut textures = TextureBindings::default();
+    textures.add(Slot::Normal, Channel::Red, &source.normal_texture);
+    textures.add(Slot::Occlusion, Channel::Red, &source.occlusion_texture);
+    textures.add(Slot::Emissive, Channel::Red, &source.emissive_texture);
+    layers::read(
+        &source.extensions,
+        is_animated,
+        &mut material,
+        &mut textures,
+    );
+    if let Some(extension) = &source.extensions.specular_glossiness {
+        layers::read_specular_glossiness(extension, &mut material, &mut textures);
+    } else {
+        let pbr = &source.pbr_metallic_roughness;
+        let packed_texture = &pbr.metallic_roughness_texture;
+        textures.add(Slot::BaseColor, Channel::Red, &pbr.base_color_texture);
+        textures.add(Slot::Roughness, Channel::Green, packed_texture);
+        textures.add(Slot::Metallic, Channel::Blue, packed_texture);
+    }
+    Ok((material, textures))
 }
 
 /// Reads the factors of a plain metallic-roughness material, with the specification's defaults.

@@ -17,6 +17,8 @@ mod layers;
 mod lookup;
 mod material;
 mod mesh;
+mod parameters;
+mod pointer;
 mod scene;
 mod schema;
 mod transform;

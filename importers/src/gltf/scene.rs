@@ -9,6 +9,7 @@ use super::animation::{self, ImportedNode};
 use super::buffers::Buffers;
 use super::lookup::{item, label};
 use super::material::MaterialCache;
+use super::parameters::animated_materials;
 use super::schema::{self, Document};
 use super::transform::{instance_transforms, node_transform};
 use super::{camera_light, deformation, hierarchy, mesh};
@@ -31,7 +32,7 @@ pub(super) fn import(
     let mut importer = SceneImporter {
         buffers,
         builder,
-        materials: MaterialCache::default(),
+        materials: MaterialCache::new(animated_materials(document)),
         meshes: BTreeMap::new(),
         skins: BTreeMap::new(),
         nodes: vec![None; document.nodes.len()],

@@ -120,6 +120,13 @@ objects! {
     Target {
         node: Option<usize>,
         path: String,
+        extensions: TargetExtensions,
+    }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")] animation_pointer: AnimationPointer,
+    }
+    AnimationPointer {
+        pointer: String,
     }
     /// An object whose presence alone matters.
     Unread {}

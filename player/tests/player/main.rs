@@ -27,8 +27,10 @@ mod window_manager;
 
 // Tests.
 mod adopting;
+mod animated_values;
 mod animators;
 mod antialiasing;
+mod astc;
 mod atmosphere;
 mod bodies;
 mod cameras;

@@ -13,6 +13,7 @@ use glam::{DAffine3, Vec3};
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
 use rayon::prelude::*;
 
+use crate::sources::cook_program;
 use crate::timing::{Result, Timing, heading, time_both};
 
 /// A *cut* is the set of a DAG's clusters that is drawn at a given error. Deviations from the
@@ -118,10 +119,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             "bytes a triangle",
         ],
     );
-    let cook = std::env::current_exe()?
-        .with_file_name("../cook")
-        .display()
-        .to_string();
+    let cook = cook_program()?;
     for (name, mesh) in meshes {
         let folder = Folder::default();
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?;
@@ -137,7 +135,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             round += 1;
             Run::of(&mut folder.command(
                 &cook,
-                &format!("build a.glb -o a.pack --cache cache{round}"),
+                &format!("build a.glb -o a.pack --cache cache{round} --set mesh.attributes=all"),
             ))
             .success();
             Ok(())
@@ -164,7 +162,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         let deviation = deviation(&source, &cuts[0]) / deviation(&source, &cuts[1]);
         let size = folder.read("a.pack").len() as f64 / triangles as f64;
         println!(
-            "| {name} | {triangles} | {uvs} | {ours:.2} s | {reference:.2} s | {ratio:.2} | {deviation:.2} | {size:.1} |"
+            "| {name} | {triangles} | {uvs} | {ours:.3} s | {reference:.3} s | {ratio:.2} | {deviation:.2} | {size:.1} |"
         );
     }
     Ok(())

@@ -34,6 +34,7 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
     }
     let rest = world_transforms(&model.nodes);
     let mut skeleton = Skeleton::default();
+    skeleton.parameters.clone_from(&model.parameters);
     for (node, bind) in model.nodes.iter().zip(bind_pose(model, &rest)) {
         let mut bone = Bone::default();
         bone.name = node.name.clone();

@@ -84,6 +84,8 @@ fn resample(
 
     let mut retargeted = clip.clone();
     retargeted.tracks.clear();
+    // They drive the materials, lights and cameras of the source's model.
+    retargeted.parameter_tracks.clear();
     for (node, samples) in (0..).zip(bones) {
         let count = (samples.morph_weights.len() / times.len()) as u32;
         let channels = [

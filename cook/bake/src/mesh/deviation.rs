@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::charts::chart_of;
 use super::overlap::box_around;
@@ -32,8 +32,8 @@ pub(super) fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
 /// A triangle with the box around it.
 struct BoundedTriangle {
     corners: [Vec3; 3],
-    min: Vec3,
-    max: Vec3,
+    min: Vec3A,
+    max: Vec3A,
 }
 
 /// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that
@@ -58,23 +58,45 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
         let [min, max] = box_around(corners, 0.0);
         kept.entry(surface_of(triangle))
             .or_default()
-            .push(BoundedTriangle { corners, min, max });
+            .push(BoundedTriangle {
+                corners,
+                min: min.into(),
+                max: max.into(),
+            });
     }
     let mut farthest = 0.0;
+    // Neighbours in the list lie close, so each search starts where the one before ended.
+    let mut start = 0;
     for &triangle in before.as_chunks::<3>().0 {
-        let middle = patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0;
+        let middle = Vec3A::from(patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0);
         let mut nearest = chart_areas[charts[triangle[0] as usize] as usize].sqrt();
-        // Only the farthest counts, so the search ends as soon as this triangle cannot be the
-        // farthest.
+        if nearest <= farthest {
+            continue;
+        }
         let candidates = kept
             .get(&surface_of(triangle))
             .map_or(&[][..], Vec::as_slice);
-        for &BoundedTriangle { corners, min, max } in candidates {
-            if nearest <= farthest {
-                break;
-            }
-            if middle.distance_squared(middle.clamp(min, max)) < nearest * nearest {
-                nearest = nearest.min(distance_to_triangle(middle, corners));
+        let first = start.min(candidates.len());
+        let in_order = || (first..candidates.len()).chain(0..first);
+        let is_within = |index: usize, reach: f32| {
+            let BoundedTriangle { min, max, .. } = candidates[index];
+            (middle - middle.max(min).min(max)).length_squared() <= reach * reach
+        };
+        // Only the farthest counts, so any triangle within that distance ends the search.
+        let is_close = |&index: &usize| {
+            is_within(index, farthest)
+                && distance_to_triangle(middle.into(), candidates[index].corners) <= farthest
+        };
+        if let Some(close) = in_order().find(is_close) {
+            start = close;
+            continue;
+        }
+        for index in in_order() {
+            if is_within(index, nearest) {
+                nearest = nearest.min(distance_to_triangle(
+                    middle.into(),
+                    candidates[index].corners,
+                ));
             }
         }
         farthest = nearest.max(farthest);

@@ -1,6 +1,6 @@
 //! Helpers that cook a texture and decode it again with an independent library.
 
-use cookhouse_bake::texture::{TextureParams, Usage, bake};
+use cookhouse_bake::texture::{Encoding, TextureParams, Usage, bake};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use cookhouse_settings::{CookSettings, Settings};
 
@@ -18,6 +18,10 @@ pub(crate) fn params(usage: Usage, settings: &str) -> TextureParams {
         cook_settings.texture.alpha_cutoff,
         &cook_settings.texture,
     )
+}
+
+pub(crate) fn fast_encoding() -> Encoding {
+    params(OPAQUE, "preset=fast").encoding
 }
 
 /// Cooks a file and decodes every mip. `texel` reads one of a block's 16 texels.

@@ -5,11 +5,11 @@ use cookhouse_fixtures::images::{encoded, png};
 use cookhouse_fixtures::noise::{Random, fractal};
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::texture::Texture;
-use cookhouse_settings::{NormalConvention, Preset};
+use cookhouse_settings::NormalConvention;
 use glam::{Vec2, Vec3};
 use image::{ImageBuffer, ImageFormat, Luma, Rgb};
 
-use crate::decoded::{cook, params};
+use crate::decoded::{cook, fast_encoding, params};
 
 /// Returns one texel of a normal map of rolling ground, with green up the image.
 fn bumps(x: u32, y: u32) -> [u8; 4] {
@@ -147,7 +147,7 @@ fn terrain_normal_maps_cook_identically_in_both_conventions() {
         side: 64,
         kind: LayerKind::Normal(Convention::Unknown),
         texels: cookhouse_settings::Texels::Auto,
-        preset: Preset::Fast,
+        encoding: fast_encoding(),
     };
     let top = |file: Vec<u8>| {
         let artefact = bake_layer(&file, params).unwrap();
@@ -217,7 +217,7 @@ fn ground_heights_keep_their_order_below_8_bit_precision() {
             side: 64,
             kind: LayerKind::Ground,
             texels: cookhouse_settings::Texels::Auto,
-            preset: Preset::Fast,
+            encoding: fast_encoding(),
         },
     )
     .unwrap();

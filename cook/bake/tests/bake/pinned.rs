@@ -13,7 +13,7 @@ use cookhouse_formats::scene::Channel;
 use cookhouse_formats::shape::ShapeKind;
 
 use crate::clips::rigged;
-use crate::decoded::{OPAQUE, TRANSLUCENT, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, fast_encoding, params};
 
 /// Returns the recipe's version and a short hash of its artefacts.
 fn pin(recipe: Recipe, artefacts: &[Vec<u8>]) -> (u32, String) {
@@ -310,7 +310,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         side: 32,
         kind: texture::LayerKind::Ground,
         texels: cookhouse_settings::Texels::Auto,
-        preset: cookhouse_settings::Preset::Fast,
+        encoding: fast_encoding(),
     };
     let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
     let table = cookhouse_formats::texture::Texture::open(&artefact)

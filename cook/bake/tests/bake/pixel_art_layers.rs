@@ -3,7 +3,7 @@
 use cookhouse_bake::texture::{Convention, LayerKind, LayerParams, bake_layer};
 use cookhouse_fixtures::images::png;
 use cookhouse_formats::texture::{Texture, TextureFormat};
-use cookhouse_settings::{Preset, Texels};
+use cookhouse_settings::Texels;
 
 const SIDE: u32 = 128;
 
@@ -12,7 +12,7 @@ fn layer_texels(file: &[u8], kind: LayerKind, texels: Texels) -> Vec<[u8; 4]> {
     let params = LayerParams {
         side: SIDE,
         kind,
-        preset: Preset::Fast,
+        encoding: crate::decoded::fast_encoding(),
         texels,
     };
     let artefact = bake_layer(file, params).unwrap();

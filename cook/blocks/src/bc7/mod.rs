@@ -264,3 +264,19 @@ fn search<V: Lanes>(texels: &Texels<V, 4>, pass: Pass, settings: &Bc7Settings) -
     }
     best
 }
+
+#[test]
+fn the_blocks_do_not_depend_on_the_vector_width() {
+    use cookhouse_lanes::Kernel;
+
+    let blocks = crate::tests::blocks(true);
+    for effort in [Effort::Quick, Effort::Thorough] {
+        let settings = Bc7Settings {
+            has_alpha: true,
+            effort,
+            lambda: 0.5,
+        };
+        let narrow = encode_with(&blocks, settings, |encoder| encoder.run::<glam::Vec4>());
+        assert_eq!(narrow, encode_bc7(&blocks, settings));
+    }
+}

@@ -63,6 +63,7 @@ impl Renderer {
         self.layer_counter.receive();
         self.sync_assets(world)?;
         self.materials.begin_frame(gpu, settings)?;
+        self.scene_changed |= self.materials.sync_animated(gpu, world);
 
         // The render scale changes the number of pixels, but not the projection.
         let size = frame.size();

@@ -45,11 +45,16 @@ impl ClipSet {
         find_clip(&self.names(), name)
     }
 
-    /// Whether a pose, such as one from a saved game, has this skeleton's bones and morph weights.
+    /// Whether a pose, such as one from a saved game, has this skeleton's bones, morph weights
+    /// and parameters.
     pub(crate) fn accepts_pose(&self, pose: &SkeletonPose) -> bool {
         let weight_counts = pose.weights.iter().map(Vec::len);
         let expected_counts = self.rest_pose.weights.iter().map(Vec::len);
-        pose.locals.len() == self.rest_pose.locals.len() && weight_counts.eq(expected_counts)
+        let bones = pose.parameters.iter().map(|&(bone, _)| bone);
+        let expected_bones = self.rest_pose.parameters.iter().map(|&(bone, _)| bone);
+        pose.locals.len() == self.rest_pose.locals.len()
+            && weight_counts.eq(expected_counts)
+            && bones.eq(expected_bones)
     }
 
     /// Samples a clip at a time on the timeline of the file that it was imported from. Bones
@@ -57,6 +62,7 @@ impl ClipSet {
     pub(super) fn sample(&self, clip: usize, time: f64) -> SkeletonPose {
         let mut pose = self.rest_pose.clone();
         pose.sample(&self.clips[clip].tracks, time);
+        pose.sample_parameters(&self.clips[clip].parameter_tracks, time);
         pose
     }
 }

@@ -1,7 +1,7 @@
 //! The animation state of a whole scene.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -34,6 +34,13 @@ pub(crate) struct CharacterInstance {
     pub(crate) state: CharacterState,
 }
 
+/// A copy of a material, and the material that it was made from. Both index the scene's materials.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MaterialCopy {
+    pub(crate) original: u32,
+    pub(crate) copy: u32,
+}
+
 /// One copy, in the scene, of a model that has a skeleton.
 pub(crate) struct RigInstance {
     /// The node of the first bone. The other bones' nodes follow it.
@@ -44,6 +51,8 @@ pub(crate) struct RigInstance {
     pub(crate) preview_clock: Option<Clock>,
     /// The pose that the nodes were last given, or `None` while they have the rest pose.
     pub(crate) pose: Option<SkeletonPose>,
+    /// The rig's own copies of the materials that its clips animate.
+    pub(crate) materials: Vec<MaterialCopy>,
 }
 
 /// The clips and the animator of one of a pack's rigs. Every instance of that rig shares them.
@@ -104,6 +113,8 @@ pub(crate) struct Animation {
     /// The pose of each deforming mesh whose rig has moved, keyed by its index in
     /// `World::instances`.
     pub(crate) mesh_poses: BTreeMap<u32, MeshPose>,
+    /// The copies that despawned rigs have left, for later rigs to use.
+    pub(crate) spare_materials: BTreeSet<MaterialCopy>,
     /// The events of the last update.
     pub(crate) events: Vec<AnimationEvent>,
     /// The settings of the last update.
@@ -126,6 +137,7 @@ impl Animation {
                 character: None,
                 preview_clock: None,
                 pose: None,
+                materials: Vec::new(),
             };
             if let Some(shared) = &template.character {
                 let mut setup = CharacterSetup {
@@ -145,6 +157,7 @@ impl Animation {
     /// Removes the rigs among these nodes, and their events.
     pub(crate) fn remove_rigs(&mut self, nodes: Range<u32>) {
         for (_, rig) in self.rigs.extract_if(nodes, |_, _| true) {
+            self.spare_materials.extend(rig.materials);
             if let Some(character) = rig.character {
                 let node = NodeId(character.setup.character.node);
                 self.rig_of_character.remove(&node);

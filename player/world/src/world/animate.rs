@@ -129,6 +129,7 @@ impl World {
         if pose != rig.pose || root_move.is_some() {
             let shown = pose.as_ref().unwrap_or(&rig.clip_set.rest_pose);
             self.apply_pose(rig.first_node, shown, root_move);
+            self.apply_parameters(rig, shown);
             rig.pose = pose;
         }
     }

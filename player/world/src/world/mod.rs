@@ -7,6 +7,7 @@ mod components;
 mod contents;
 mod fixed_steps;
 mod hierarchy;
+mod parameters;
 mod prefabs;
 pub(crate) mod saving;
 mod skeleton_lines;
@@ -128,6 +129,7 @@ impl World {
         world.sea_bed = pack.bed()?.map(Arc::new);
         let rigs = RigTemplate::load_all(pack)?;
         world.animation.add_rigs(&rigs, 0, &world.to_world);
+        world.copy_animated_materials(0..world.main_node_count);
         Ok(world)
     }
 

@@ -136,5 +136,8 @@ impl World {
         let first_node = rig.first_node;
         let pose = rig.pose.as_ref().unwrap_or(&rig.clip_set.rest_pose).clone();
         self.apply_pose(first_node, &pose, None);
+        let rigs = std::mem::take(&mut self.animation.rigs);
+        self.apply_parameters(&rigs[&first_node], &pose);
+        self.animation.rigs = rigs;
     }
 }

@@ -245,6 +245,7 @@ impl World {
         self.add_boxes(&spawned);
         self.add_components(spawned.nodes());
         self.animation.add_rigs(&prefab.rigs, root, &self.to_world);
+        self.copy_animated_materials(spawned.nodes());
         Ok(spawned)
     }
 
@@ -392,5 +393,7 @@ impl World {
                 }
             }
         }
+        self.animation.spare_materials.clear();
+        self.copy_animated_materials(self.main_node_count..u32::MAX);
     }
 }

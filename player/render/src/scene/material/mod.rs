@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cookhouse_formats::mesh::singular_values;
-use cookhouse_formats::scene::{self, Sampler};
+use cookhouse_formats::scene::{self, AlphaMode, Sampler};
 use cookhouse_settings::{PlayerSettings, ShaderVariants};
 use cookhouse_shaders::{Switch, SwitchSet, gbuffer, shared};
 use cookhouse_world::World;
@@ -31,7 +31,7 @@ use images::ImageArray;
 use parameters::Material;
 use slots::{LAYER_SLOTS, SLOTS};
 use textures::{ResidentTextures, Textures};
-use variant::Variant;
+use variant::{Variant, has_same_variants};
 
 /// The pipeline and bind group for drawing one material in one pass.
 #[derive(Clone)]
@@ -168,6 +168,29 @@ impl Materials {
         synced.compiler.forget_variants();
         *self = synced;
         Ok(())
+    }
+
+    /// Uploads the values that clips have changed. Returns whether that can change a shadow.
+    pub(crate) fn sync_animated(&mut self, gpu: &Gpu, world: &World) -> bool {
+        let mut changes_shadows = false;
+        for index in world.animated_materials() {
+            let material = &mut self.materials[index as usize];
+            let mut source = world.scene().materials[index as usize].clone();
+            for (slot, texture_use) in &mut source.textures {
+                texture_use.texture = material.source.textures[slot].texture;
+            }
+            if source == material.source {
+                continue;
+            }
+            if !has_same_variants(&source, &material.source) {
+                material.bindings = Default::default();
+                self.compiler.forget_variants();
+            }
+            changes_shadows |= source.alpha != AlphaMode::Opaque || source.transmission > 0.0;
+            gpu.write(&material.uniform, 0, &[Material::of(&source)]);
+            material.source = source;
+        }
+        changes_shadows
     }
 
     /// Applies changes to the settings, and resets the frame's statistics.

@@ -88,6 +88,13 @@ fn can_hide_background(material: &Material) -> bool {
         || greatest_coverage * (1.0 - least_transmission) >= MIN_HIDDEN_FRACTION
 }
 
+/// Whether two states of an animated material are drawn by the same passes and pipelines.
+pub(super) fn has_same_variants(a: &Material, b: &Material) -> bool {
+    layer_switches(a) == layer_switches(b)
+        && can_hide_background(a) == can_hide_background(b)
+        && (a.volume.thickness > 0.0) == (b.volume.thickness > 0.0)
+}
+
 /// The purpose for which a pass draws materials.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PassKind {

@@ -1,0 +1,146 @@
+//! Checks the encoders with an independent decoder, and against Intel's ISPC encoder.
+
+use cookhouse_fixtures::images::clouds;
+use cookhouse_fixtures::measure::psnr;
+use cookhouse_fixtures::noise::Random;
+use intel_tex_2::{RgbaSurface, bc7};
+
+use crate::{Bc7Settings, Effort, TEXELS, encode_bc4, encode_bc7};
+
+type Block = [[u8; 4]; TEXELS];
+
+/// Soft clouds with some grain, which a few hard edges cross.
+pub(crate) fn blocks(has_alpha: bool) -> Vec<Block> {
+    let mut random = Random(3);
+    let mut texel = |x: u32, y: u32| {
+        let mut color = clouds(x, y).map(|code| code.saturating_add(random.below(5) as u8));
+        if (x + 2 * y) % 61 < 9 {
+            color = [color[2] / 2, 255 - color[0], color[1], color[3]];
+        }
+        if !has_alpha {
+            color[3] = 255;
+        }
+        color
+    };
+    let block = |index: u32| {
+        std::array::from_fn(|at| {
+            texel(
+                index % 32 * 4 + at as u32 % 4,
+                index / 32 * 4 + at as u32 / 4,
+            )
+        })
+    };
+    (0..1024).map(block).collect()
+}
+
+fn decode_bc7(block: &[u8; 16]) -> Block {
+    let mut texels = [[0; 4]; TEXELS];
+    bcdec_rs::bc7(block, texels.as_flattened_mut(), 16);
+    texels
+}
+
+/// Each channel of each source texel, with what it decodes to.
+fn bc7_pairs(source: &[Block], encoded: &[[u8; 16]]) -> Vec<(u8, u8)> {
+    let decoded: Vec<Block> = encoded.iter().map(decode_bc7).collect();
+    let channels = |blocks: &[Block]| blocks.as_flattened().as_flattened().to_vec();
+    channels(source)
+        .into_iter()
+        .zip(channels(&decoded))
+        .collect()
+}
+
+fn settings(has_alpha: bool, lambda: f32) -> Bc7Settings {
+    Bc7Settings {
+        has_alpha,
+        effort: Effort::Normal,
+        lambda,
+    }
+}
+
+#[test]
+fn bc7_is_within_half_a_decibel_of_ispc_fast() {
+    for (has_alpha, peer_settings) in [
+        (false, bc7::opaque_fast_settings()),
+        (true, bc7::alpha_fast_settings()),
+    ] {
+        let source = blocks(has_alpha);
+        // The blocks lie one below the other, in an image that is one block wide.
+        let surface = RgbaSurface {
+            data: source.as_flattened().as_flattened(),
+            width: 4,
+            height: 4 * source.len() as u32,
+            stride: 16,
+        };
+        let peer = bc7::compress_blocks(&peer_settings, &surface);
+        let peer = psnr(bc7_pairs(&source, peer.as_chunks().0));
+        let ours = encode_bc7(&source, settings(has_alpha, 0.0));
+        let ours = psnr(bc7_pairs(&source, &ours.blocks));
+        assert!(ours > peer - 0.5, "{ours} dB beside {peer} dB");
+    }
+}
+
+#[test]
+fn bc7_states_the_error_that_a_decoder_gives() {
+    for lambda in [0.0, 4.0] {
+        let source = blocks(true);
+        let encoded = encode_bc7(&source, settings(true, lambda));
+        let square = |(a, b): (u8, u8)| f64::from(a.abs_diff(b)).powi(2);
+        let actual: f64 = bc7_pairs(&source, &encoded.blocks)
+            .into_iter()
+            .map(square)
+            .sum();
+        // The encoder does not round what it interpolates, which costs a twelfth for each channel.
+        let rounding = (source.len() * TEXELS * 4) as f64 / 12.0;
+        let difference = (actual - encoded.squared_error).abs();
+        assert!(
+            difference < rounding + 0.02 * actual,
+            "{actual} beside {}",
+            encoded.squared_error
+        );
+    }
+}
+
+#[test]
+fn a_block_of_one_colour_is_exact_and_an_opaque_block_stays_opaque() {
+    let mut random = Random(9);
+    let flat: Vec<Block> = (0..=255)
+        .map(|red| {
+            [[
+                red,
+                random.below(256) as u8,
+                255 - red,
+                random.below(256) as u8,
+            ]; TEXELS]
+        })
+        .collect();
+    let encoded = encode_bc7(&flat, settings(true, 4.0));
+    assert!(encoded.blocks.iter().map(decode_bc7).eq(flat));
+
+    for has_alpha in [false, true] {
+        let encoded = encode_bc7(&blocks(false), settings(has_alpha, 1.0));
+        let mut texels = encoded.blocks.iter().flat_map(decode_bc7);
+        assert!(texels.all(|[.., alpha]| alpha == 255), "{has_alpha}");
+    }
+}
+
+#[test]
+fn bc4_errs_by_at_most_half_a_step_between_a_block_s_extremes() {
+    let source: Vec<[f32; TEXELS]> = blocks(false)
+        .iter()
+        .map(|block| block.map(|[red, ..]| f32::from(red)))
+        .collect();
+    for (values, block) in source.iter().zip(encode_bc4(&source, 0.0).blocks) {
+        let mut decoded = [0; TEXELS];
+        bcdec_rs::bc4(&block, &mut decoded, 4, false);
+        let low = values.iter().copied().fold(f32::MAX, f32::min);
+        let high = values.iter().copied().fold(0.0, f32::max);
+        // Eight values span the range in seven steps. The decoder rounds them to whole numbers.
+        let bound = (high - low) / 14.0 + 0.5;
+        let errors = values
+            .iter()
+            .zip(decoded)
+            .map(|(value, code)| value - f32::from(code));
+        let mean_square = errors.map(|error| error * error).sum::<f32>() / TEXELS as f32;
+        assert!(mean_square.sqrt() <= bound, "{values:?} gave {decoded:?}");
+    }
+}
