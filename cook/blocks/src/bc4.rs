@@ -5,7 +5,7 @@
 
 use cookhouse_lanes::{Kernel, Lanes, MAX_LANES, run_widest};
 
-use crate::{Encoded, TEXELS};
+use crate::block::{Encoded, TEXELS};
 
 /// The number of steps between a block's endpoints.
 const STEPS: f32 = 7.0;
@@ -22,8 +22,10 @@ pub fn encode_bc4(blocks: &[[f32; TEXELS]], lambda: f32) -> Encoded<8> {
         squared_error: 0.0,
     };
     let mut uneven = Vec::with_capacity(blocks.len());
+    let mut has_fractions = false;
     for (index, block) in blocks.iter().enumerate() {
         let first = block[0] as u8;
+        has_fractions |= block[0] != f32::from(first);
         let mut is_flat = true;
         for &value in block {
             is_flat &= value == f32::from(first);
@@ -38,6 +40,7 @@ pub fn encode_bc4(blocks: &[[f32; TEXELS]], lambda: f32) -> Encoded<8> {
         blocks,
         uneven: &uneven,
         lambda,
+        has_fractions,
         encoded: &mut encoded,
     });
     encoded
@@ -48,6 +51,8 @@ struct Encoder<'a> {
     /// The indices of the blocks to encode.
     uneven: &'a [usize],
     lambda: f32,
+    /// Whether the values come from a source of more than 8 bits.
+    has_fractions: bool,
     encoded: &'a mut Encoded<8>,
 }
 
@@ -78,7 +83,7 @@ impl Kernel for Encoder<'_> {
                 values[texel] = V::load(&rows[texel], 0);
             }
 
-            let best = search(&values, self.lambda);
+            let best = search(&values, self.lambda, self.has_fractions);
             let [upper_half, lower_half] = pack_indices(&values, &best);
             let high = best.high.to_array();
             let low = best.low.to_array();
@@ -94,7 +99,7 @@ impl Kernel for Encoder<'_> {
 }
 
 #[inline(always)]
-fn search<V: Lanes>(values: &[V; TEXELS], lambda: f32) -> Candidate<V> {
+fn search<V: Lanes>(values: &[V; TEXELS], lambda: f32, has_fractions: bool) -> Candidate<V> {
     let mut min = values[0];
     let mut max = values[0];
     let mut sum = V::splat(0.0);
@@ -124,6 +129,13 @@ fn search<V: Lanes>(values: &[V; TEXELS], lambda: f32) -> Candidate<V> {
         let [high, low] = refine_endpoints(values, max, min, steps);
         let rate = V::splat(lambda * BITS_BY_DEPTH[depth]);
         keep_cheaper(&mut best, &evaluate(values, high, low, steps, rate));
+    }
+    if has_fractions {
+        // Rounded endpoints can miss a gentle slope that lies between two integers.
+        let low = (min - V::splat(0.499)).round().clamp(0.0, 254.0);
+        let high = (max + V::splat(0.499)).round().max(low + V::splat(1.0));
+        let rate = V::splat(lambda * BITS_BY_DEPTH[3]);
+        keep_cheaper(&mut best, &evaluate(values, high, low, STEPS, rate));
     }
     best
 }

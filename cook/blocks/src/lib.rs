@@ -12,20 +12,12 @@
 
 mod bc4;
 mod bc7;
+mod block;
+#[cfg(test)]
+mod samples;
 #[cfg(test)]
 mod tests;
 
 pub use bc4::encode_bc4;
 pub use bc7::{Bc7Settings, Effort, encode_bc7};
-
-/// The number of texels in a block, which has four rows of four.
-pub const TEXELS: usize = 16;
-
-/// Encoded blocks of `BYTES` bytes.
-#[derive(Debug, PartialEq)]
-pub struct Encoded<const BYTES: usize> {
-    /// The blocks, in the order of their sources.
-    pub blocks: Vec<[u8; BYTES]>,
-    /// The sum of the squared errors of every texel's channels, which run from 0 to 255.
-    pub squared_error: f64,
-}
+pub use block::{Encoded, TEXELS};

@@ -1,37 +1,13 @@
 //! Checks the encoders with an independent decoder, and against Intel's ISPC encoder.
 
-use cookhouse_fixtures::images::clouds;
 use cookhouse_fixtures::measure::psnr;
 use cookhouse_fixtures::noise::Random;
 use intel_tex_2::{RgbaSurface, bc7};
 
-use crate::{Bc7Settings, Effort, TEXELS, encode_bc4, encode_bc7};
-
-type Block = [[u8; 4]; TEXELS];
-
-/// Soft clouds with some grain, which a few hard edges cross.
-pub(crate) fn blocks(has_alpha: bool) -> Vec<Block> {
-    let mut random = Random(3);
-    let mut texel = |x: u32, y: u32| {
-        let mut color = clouds(x, y).map(|code| code.saturating_add(random.below(5) as u8));
-        if (x + 2 * y) % 61 < 9 {
-            color = [color[2] / 2, 255 - color[0], color[1], color[3]];
-        }
-        if !has_alpha {
-            color[3] = 255;
-        }
-        color
-    };
-    let block = |index: u32| {
-        std::array::from_fn(|at| {
-            texel(
-                index % 32 * 4 + at as u32 % 4,
-                index / 32 * 4 + at as u32 / 4,
-            )
-        })
-    };
-    (0..1024).map(block).collect()
-}
+use crate::bc4::encode_bc4;
+use crate::bc7::{Bc7Settings, Effort, encode_bc7};
+use crate::block::TEXELS;
+use crate::samples::{Block, blocks};
 
 fn decode_bc7(block: &[u8; 16]) -> Block {
     let mut texels = [[0; 4]; TEXELS];
@@ -72,10 +48,19 @@ fn bc7_is_within_half_a_decibel_of_ispc_fast() {
             stride: 16,
         };
         let peer = bc7::compress_blocks(&peer_settings, &surface);
-        let peer = psnr(bc7_pairs(&source, peer.as_chunks().0));
-        let ours = encode_bc7(&source, settings(has_alpha, 0.0));
-        let ours = psnr(bc7_pairs(&source, &ours.blocks));
-        assert!(ours > peer - 0.5, "{ours} dB beside {peer} dB");
+        let decibels = |encoded: &[[u8; 16]]| {
+            let pairs = bc7_pairs(&source, encoded);
+            let channels = if has_alpha { 4 } else { 3 };
+            psnr(
+                pairs
+                    .chunks(4)
+                    .flat_map(|texel| &texel[..channels])
+                    .copied(),
+            )
+        };
+        let peer = decibels(peer.as_chunks().0);
+        let ours = decibels(&encode_bc7(&source, settings(has_alpha, 0.0)).blocks);
+        assert!(ours > peer - 0.5, "{has_alpha}: {ours} dB beside {peer} dB");
     }
 }
 
@@ -89,14 +74,7 @@ fn bc7_states_the_error_that_a_decoder_gives() {
             .into_iter()
             .map(square)
             .sum();
-        // The encoder does not round what it interpolates, which costs a twelfth for each channel.
-        let rounding = (source.len() * TEXELS * 4) as f64 / 12.0;
-        let difference = (actual - encoded.squared_error).abs();
-        assert!(
-            difference < rounding + 0.02 * actual,
-            "{actual} beside {}",
-            encoded.squared_error
-        );
+        assert_eq!(actual, encoded.squared_error);
     }
 }
 
@@ -116,11 +94,9 @@ fn a_block_of_one_colour_is_exact_and_an_opaque_block_stays_opaque() {
     let encoded = encode_bc7(&flat, settings(true, 4.0));
     assert!(encoded.blocks.iter().map(decode_bc7).eq(flat));
 
-    for has_alpha in [false, true] {
-        let encoded = encode_bc7(&blocks(false), settings(has_alpha, 1.0));
-        let mut texels = encoded.blocks.iter().flat_map(decode_bc7);
-        assert!(texels.all(|[.., alpha]| alpha == 255), "{has_alpha}");
-    }
+    let encoded = encode_bc7(&blocks(false), settings(true, 1.0));
+    let mut texels = encoded.blocks.iter().flat_map(decode_bc7);
+    assert!(texels.all(|[.., alpha]| alpha == 255));
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn heavy_art() -> Folder {
         glb(&shapes::torus(50), &[material], &["clouds.png"]),
     );
     folder
-        .write("clouds.png", images::png(256, 256, images::clouds))
+        .write("clouds.png", images::png(512, 512, images::clouds))
         .write(
             "sky.hdr",
             images::environment(512, |direction| direction.abs()),
@@ -43,8 +43,19 @@ fn heavy_steps_run_on_the_executor_and_match_a_local_build() {
     assert!(build_report["warnings"] == json!([]), "{build_report}");
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 
+    // Only the texture differs for another target, or for release.
+    for options in ["--target mobile", "--release"] {
+        let build_report = report(&mut build_command(
+            &folder,
+            "a",
+            &format!("{arguments} {options}"),
+        ));
+        assert!(build_report["executed"] == 1, "{build_report}");
+        assert!(folder.read("a.pack") == cold_pack(&folder, &format!("a.scene.toml {options}")));
+    }
+
     // A corrupt source must fail the build without a warning about the executor.
-    folder.write("clouds.png", &images::png(256, 256, images::clouds)[..9000]);
+    folder.write("clouds.png", &images::png(512, 512, images::clouds)[..9000]);
     let failed = Run::of(&mut build_command(&folder, "b", &arguments));
     assert!(failed.status == Some(1), "{failed:?}");
     assert!(

@@ -108,6 +108,6 @@ fn the_raw_recipe_makes_the_pinned_bytes() {
     let pack = open_pack_file(&folder.path("a.pack")).unwrap();
     let hash = pack.get(AssetId::of("a.csv")).unwrap().artefact.hash;
     let steps = cook_json(&folder, "cache show a.csv");
-    assert_eq!(steps[0]["derivation"]["version"], 1, "{steps}");
-    assert_eq!(&hash.to_string()[..16], "607f7ac988b235c2");
+    assert_eq!(steps[0]["derivation"]["version"], 2, "{steps}");
+    assert_eq!(&hash.to_string()[..16], "f12e25c0f7611b19");
 }

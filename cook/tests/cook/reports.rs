@@ -64,7 +64,8 @@ fn a_diff_lists_just_what_differs_even_when_indices_shift() {
 #[test]
 fn the_trace_has_each_step_that_ran_on_a_named_worker() {
     let folder = art();
-    for ran in [RING_STEPS, 0] {
+    // The two textures that come from `finish.png` share their lookup and their bake.
+    for ran in [RING_STEPS - 1, 0] {
         cook(&folder, "build art -o a.pack --trace t.json --jobs 2").success();
         let trace: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
         let events = trace["traceEvents"].as_array().unwrap();
@@ -74,8 +75,9 @@ fn the_trace_has_each_step_that_ran_on_a_named_worker() {
                 .filter(|event| event["cat"] == stage && event["tid"].as_u64() < Some(2))
                 .count() as u64
         };
-        assert_eq!([count("import") + count("bake"), count("lookup")], [ran, 5]);
-        assert!(events.iter().all(|event| {
+        assert_eq!([count("import") + count("bake"), count("lookup")], [ran, 4]);
+        let mut spans = events.iter().filter(|event| event["ph"] == "X");
+        assert!(spans.all(|event| {
             events
                 .iter()
                 .any(|track| track["ph"] == "M" && track["tid"] == event["tid"])
@@ -119,7 +121,8 @@ fn the_html_report_is_self_contained_with_previews_and_escaping() {
         .unwrap()
         .into_rgba8()
     };
-    let [texture, ball] = page
+    // The largest artefact comes first, and the flat image is compressed to almost nothing.
+    let [ball, texture] = page
         .split("base64,")
         .skip(1)
         .map(decode)

@@ -38,11 +38,11 @@ fn a_target_s_cap_never_raises_an_asset_s_own_and_an_override_passes_it() {
     assert_eq!(textures(&folder, "", "width"), json!([128, 128, 128, 128]));
     let asset = "[[asset]]\npath = 'art/ring.glb'";
     assert_eq!(
-        widths(&format!("{asset}\ntexture.max_size = 16")),
+        widths(&format!("{asset}\ncook.texture.max_size = 16")),
         json!([16, 16, 16, 16])
     );
     assert_eq!(
-        widths(&format!("{asset}\ntexture.max_size = 64")),
+        widths(&format!("{asset}\ncook.texture.max_size = 64")),
         json!([32, 32, 32, 32])
     );
     let overridden = format!("{asset}\ntarget.handheld.texture.max_size = 64");
@@ -85,7 +85,7 @@ fn texture_coordinates_are_stored_only_if_something_can_read_them() {
     let bare = glb(&shapes::torus(30), &[plain([1.0; 3], 0.0, 1.0)], &[]);
     folder.write("bare.glb", bare).write(
         "painted.scene.toml",
-        "[[model]]\nsource = 'bare.glb'\noverlay = [{ map = 'art/color.png' }]",
+        "[[model]]\nsource = 'bare.glb'\noverlays = [{ map = 'art/color.png' }]",
     );
     let uv_sets = |inputs: &str| {
         cook(&folder, &format!("build {inputs} -o a.pack")).success();
@@ -96,6 +96,30 @@ fn texture_coordinates_are_stored_only_if_something_can_read_them() {
     assert_eq!(uv_sets("bare.glb --set mesh.attributes=all"), 1);
     assert_eq!(uv_sets("painted.scene.toml"), 1);
     assert_eq!(uv_sets("art/ring.glb"), 1);
+}
+
+#[test]
+fn colours_that_no_material_reads_are_stored_for_cloth() {
+    let folder = Folder::default();
+    let mut flag = shapes::square();
+    flag.colors = vec![[1.0, 0.0, 0.0, 1.0]; flag.positions.len()];
+    folder.write("flag.glb", glb(&flag, &[plain([1.0; 3], 0.0, 1.0)], &[]));
+    for (keys, has_colors) in [
+        ("", false),
+        ("cloth = [{ reach = 0.1, weights = 'red' }]", true),
+    ] {
+        folder.write(
+            "a.scene.toml",
+            format!("[[model]]\nsource = 'flag.glb'\n{keys}"),
+        );
+        cook(
+            &folder,
+            "build a.scene.toml -o a.pack --set material.vertex_colors=ignore",
+        )
+        .success();
+        let meshes = open_pack(&folder.path("a.pack")).unwrap().meshes().unwrap();
+        assert_eq!(meshes[0].0.format.colors, has_colors);
+    }
 }
 
 #[test]

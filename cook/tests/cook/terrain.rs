@@ -293,15 +293,20 @@ fn the_landscape_scenes_reference_only_generated_files() {
 #[test]
 fn disabling_keep_fields_drops_the_erosion_fields_from_the_pack() {
     let folder = Folder::default();
+    folder.write(
+        "cookhouse.toml",
+        "[[budget]]\nsum = true\nresident_bytes = '1 GB'",
+    );
     let [kept, lean] = [true, false].map(|keeps| {
         let text = format!(
             "terrain = {{ generator = {{}}, size = [128, 128], erosion.iterations = 2, keep_fields = {keeps} }}"
         );
         folder.write("a.scene.toml", text);
-        build_scene(&folder, "a.scene.toml");
-        folder.read("out.pack").len()
+        build_scene(&folder, "a.scene.toml --report a.json");
+        let report: serde_json::Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
+        report["budgets"][0]["value"].as_u64().unwrap()
     });
-    // There are four fields of 129 by 129 floats, or 16 bytes a sample.
+    // Once they are decompressed, there are four fields of 129 by 129 floats, or 16 bytes a sample.
     assert!(
         (kept - lean).abs_diff(16 * 129 * 129) < 1000,
         "{kept} and {lean}"

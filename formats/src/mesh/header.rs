@@ -92,6 +92,10 @@ impl Mesh {
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (mesh, body) = KIND.open::<Self>(source)?;
+        require(
+            body.version != 2,
+            "no release stored meshes at version 2; cook this one again",
+        )?;
         mesh.format.check()?;
         require(
             mesh.bounds.iter().all(|corner| corner.is_finite()),

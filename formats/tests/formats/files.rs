@@ -177,9 +177,8 @@ fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
             faces,
             ..SHAPE
         };
-        assert!(
-            Texture::open(&Texture::write(shape, mips()).as_slice()).is_err(),
-            "{shape:?}"
-        );
+        let artefact = Texture::write(shape, mips());
+        let mip = Texture::open(&artefact).and_then(|texture| texture.read_mip(&artefact, 0));
+        assert!(mip.is_err(), "{shape:?}");
     }
 }

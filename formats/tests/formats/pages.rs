@@ -60,9 +60,19 @@ fn random_clusters_round_trip_through_the_page_codec() {
 
 #[test]
 fn an_even_grid_costs_under_two_bytes_a_triangle() {
-    // The grid has 9 by 9 vertices and 8 by 8 cells of two triangles. Every lane is linear in the
-    // column and the row, so the parallelogram rule predicts it exactly.
-    let row = |i: i32| (0..FORMAT.lanes() as i32).map(move |lane| i % 9 * 3 * lane + i / 9 * 7);
+    // The grid has 9 by 9 vertices and 8 by 8 cells of two triangles. It is flat and evenly mapped,
+    // so its positions, normals and texture coordinates are all predicted exactly.
+    let row = |i: i32| {
+        let [x, y] = [i % 9, i / 9];
+        let uvs = [x * 100, y * 100, y * 30, x * 30];
+        [
+            &[x * 301, y * 701, 5, 0, 0][..],
+            &uvs,
+            &[511, 0, 0],
+            &[255; 4],
+        ]
+        .concat()
+    };
     let cell = |i: u8| {
         [[0, 1, 10], [0, 10, 9]].map(|triangle| triangle.map(|corner| corner + i / 8 * 9 + i % 8))
     };
@@ -77,8 +87,8 @@ fn an_even_grid_costs_under_two_bytes_a_triangle() {
         }],
         &FORMAT,
     );
-    // A Rice code takes a bit at least, for each of the 16 lanes of 81 vertices.
-    assert!(page.len() - 81 * 16 / 8 < 2 * 128, "{} bytes", page.len());
+    // A symbol takes a bit at least, for each of the 16 lanes of 81 vertices.
+    assert!(page.len() < 81 * 16 / 8 + 2 * 128, "{} bytes", page.len());
 }
 
 #[test]

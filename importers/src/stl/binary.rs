@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Solid;
+use super::solid::Solid;
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail, ensure};
 

@@ -4,11 +4,12 @@
 
 mod binary;
 mod normals;
+mod solid;
 mod text;
 
 use cookhouse_formats::animation::Deformation;
 use cookhouse_formats::scene::Transform;
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::axes::Z_UP_TO_Y_UP;
 use crate::builder::ModelBuilder;
@@ -17,6 +18,7 @@ use crate::importer::Importer;
 use crate::model::{Files, Mesh};
 use crate::polygons::choose_origin;
 use crate::registry::Registration;
+use solid::Solid;
 
 const MILLIMETRES_PER_METRE: f64 = 1000.0;
 
@@ -24,13 +26,6 @@ const MILLIMETRES_PER_METRE: f64 = 1000.0;
 pub struct StlImporter;
 
 inventory::submit! { Registration::new(&StlImporter, 38) }
-
-/// One object of a file. A binary file has exactly one.
-struct Solid {
-    name: String,
-    /// Three positions for each triangle, as the file gives them.
-    corners: Vec<DVec3>,
-}
 
 impl Importer for StlImporter {
     fn name(&self) -> &'static str {

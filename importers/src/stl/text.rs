@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Solid;
+use super::solid::Solid;
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail, ensure};
 use crate::words::{Words, without_byte_order_mark};

@@ -80,7 +80,7 @@ fn a_host_device_renders_identically_and_a_weak_device_is_rejected() {
         .err()
         .unwrap()
         .to_string();
-    assert!(error.contains("BC textures"), "{error}");
+    assert!(error.contains("indirect first instances"), "{error}");
     assert!(error.contains("16 storage buffers"), "{error}");
 
     let descriptor = Gpu::device_descriptor(&adapter).unwrap();

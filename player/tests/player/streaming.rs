@@ -297,7 +297,11 @@ fn the_texture_budget_is_respected_and_favours_visible_textures() {
 
 #[test]
 fn a_corrupt_mip_is_reported_and_the_next_mip_is_sampled() {
-    let mut player = play_corrupted(&poster(1.0), mip_chain_bytes(512), &[]);
+    let folder = poster(1.0);
+    // The texture ends the pack, and its largest mip is its first chunk.
+    let (texture, _) = play(&folder, &[MODEL]).pack().texture(0).unwrap();
+    let stored_bytes: u64 = texture.mips.iter().map(|mip| mip.bytes).sum();
+    let mut player = play_corrupted(&folder, stored_bytes, &[]);
     screenshot_from(&mut player, DVec3::Z * 0.3);
     assert_eq!(player.stats().texture_bytes, mip_chain_bytes(256));
     assert_eq!(player.take_faults().len(), 1);

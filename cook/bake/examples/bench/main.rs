@@ -7,6 +7,7 @@ mod art;
 mod dag;
 mod decoding;
 mod erosion;
+mod seams;
 mod shape;
 mod sources;
 mod texture;
@@ -70,6 +71,7 @@ fn compare_with_peers(files: Vec<PathBuf>) -> Result<()> {
     }
     texture::table(&images)?;
     dag::table(&meshes)?;
+    seams::table(&meshes)?;
     shape::table(&meshes)?;
     erosion::table()
 }

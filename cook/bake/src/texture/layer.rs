@@ -95,9 +95,13 @@ pub(super) fn bake(image: Arc<DynamicImage>, mut params: LayerParams) -> Baked {
         ),
         LayerKind::Normal(convention) => (Usage::Normal, convention, TextureFormat::Bc5),
     };
+    // A mask may be the alpha of a sprite, whose colours show best whether it is pixel art.
+    let is_enlarged = image.width().max(image.height()) <= params.side;
+    let colors = (params.kind == LayerKind::Mask && is_enlarged)
+        .then(|| quantize_source(image.clone(), Usage::Color { alpha: true }, convention).0);
     let (mut source, guess) = quantize_source(image, usage, convention);
     let mut guesses = Vec::from_iter(guess);
-    if params.keeps_texels(&source, &mut guesses) {
+    if params.keeps_texels(colors.as_ref().unwrap_or(&source), &mut guesses) {
         source = enlarge_pixel_art(source, params.side);
     }
     let shape = square(format, params);

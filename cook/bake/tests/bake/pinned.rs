@@ -42,7 +42,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
             mesh::RECIPE,
             &sources.map(|source| mesh::bake(source, &params).unwrap())
         ),
-        (8, "6989aaf36f89d751".into())
+        (9, "b306268981804815".into())
     );
 }
 
@@ -73,7 +73,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
     );
     assert_eq!(
         pin(mesh::DEFORMABLE_RECIPE, &[artefact]),
-        (7, "eaf367814183ea09".into())
+        (8, "96e01de58353ef35".into())
     );
 }
 
@@ -100,7 +100,7 @@ fn the_clip_recipe_makes_the_pinned_bytes() {
                 .flat_map(plain_and_retargeted)
                 .collect::<Vec<_>>()
         ),
-        (3, "e2c032c75a07e8a6".into())
+        (4, "590f037a4d00df35".into())
     );
 }
 
@@ -126,7 +126,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(texture::recipe(), &portable.map(bake)),
-        (5, "6ab03c9d86b4daf0".into())
+        (6, "9a162457fd032f3f".into())
     );
     // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
@@ -135,7 +135,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
             .map(|usage| settings.map(|settings| bake((usage, settings))));
         assert_eq!(
             pin(texture::recipe(), all.as_flattened()),
-            (5, "3c04319b199cbe39".into())
+            (6, "af9ad5f8b7b01f36".into())
         );
     } else {
         eprintln!(
@@ -182,7 +182,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
             .unwrap();
         assert_eq!(
             pin(shape::RECIPE, &pool.install(|| kinds.map(bake))),
-            (2, "1c5cf9a1d7d341fc".into())
+            (3, "8b60792090e93478".into())
         );
     }
 }
@@ -195,7 +195,7 @@ fn the_environment_recipe_makes_the_pinned_bytes() {
     .unwrap();
     assert_eq!(
         pin(lighting::RECIPE, &[artefact]),
-        (3, "7f13db05fd5b015b".into())
+        (4, "d8742dbd70f77f50".into())
     );
 }
 
@@ -213,8 +213,8 @@ fn the_sound_and_font_recipes_make_the_pinned_bytes() {
     assert_eq!(
         pins,
         [
-            (1, "a587bcda130e79ed".into()),
-            (1, "043e81d4028bd6fe".into())
+            (2, "51cfc9ddd6efc117".into()),
+            (2, "018abbe9fdc98c27".into())
         ]
     );
 }
@@ -293,11 +293,11 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     assert_eq!(
         pins,
         [
-            (3, "8955bed7238a4961"),
-            (2, "9b380396f29a986b"),
-            (1, "060e5a693baae708"),
-            (1, "b8cecacec367bccf"),
-            (1, "a7b2bf69b09265f8")
+            (4, "7f22eb200b708181"),
+            (3, "4e407cb7c2fb0eee"),
+            (2, "5a7b1dee7e2e43c7"),
+            (2, "603814573e3c4ede"),
+            (2, "927878632fcfd8ab")
         ]
         .map(|(version, hash)| (version, hash.to_owned()))
     );
@@ -320,7 +320,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         .unwrap();
     assert_eq!(
         pin(texture::recipe(), &[table]),
-        (5, "53d67e59019a5180".into())
+        (6, "34b9cb53bfe283a2".into())
     );
 }
 
@@ -338,6 +338,6 @@ fn the_proxy_recipe_makes_the_pinned_bytes() {
     );
     assert_eq!(
         pin(cookhouse_bake::proxy::RECIPE, &[artefact]),
-        (1, "9846782a68dfbfc5".into())
+        (2, "186885a24572ace7".into())
     );
 }

@@ -6,7 +6,7 @@ use super::estimate::Ranking;
 use super::fit::{Fit, Masks, Precision, Subsets, Texels};
 use super::modes::{Block, MODES, PBits};
 use super::partitions::Partition;
-use crate::TEXELS;
+use crate::block::TEXELS;
 
 /// The bits that a block takes in a pack by its mode, as measured on photographs.
 const BITS_BY_MODE: [f32; 8] = [112.0, 96.0, 100.0, 94.0, 104.0, 92.0, 0.0, 98.0];

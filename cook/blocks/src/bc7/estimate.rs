@@ -7,7 +7,7 @@ use cookhouse_lanes::Lanes;
 
 use super::fit::Texels;
 use super::partitions::Partition;
-use crate::TEXELS;
+use crate::block::TEXELS;
 
 /// The number of partitions that are kept for each mode.
 pub(super) const RANKS: usize = 4;

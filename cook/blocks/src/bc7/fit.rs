@@ -5,7 +5,7 @@
 use cookhouse_lanes::Lanes;
 
 use super::modes::PBits;
-use crate::TEXELS;
+use crate::block::TEXELS;
 
 /// Each texel's channels.
 pub(super) type Texels<V, const C: usize> = [[V; C]; TEXELS];

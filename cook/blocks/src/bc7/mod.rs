@@ -11,7 +11,7 @@ mod partitions;
 
 use cookhouse_lanes::{Kernel, Lanes, MAX_LANES, run_widest};
 
-use crate::{Encoded, TEXELS};
+use crate::block::{Encoded, TEXELS};
 use candidates::{Best, best_rotation};
 use estimate::{RANKS, Ranking};
 use fit::Texels;
@@ -269,7 +269,7 @@ fn search<V: Lanes>(texels: &Texels<V, 4>, pass: Pass, settings: &Bc7Settings) -
 fn the_blocks_do_not_depend_on_the_vector_width() {
     use cookhouse_lanes::Kernel;
 
-    let blocks = crate::tests::blocks(true);
+    let blocks = crate::samples::blocks(true);
     for effort in [Effort::Quick, Effort::Thorough] {
         let settings = Bc7Settings {
             has_alpha: true,

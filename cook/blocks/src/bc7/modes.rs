@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::partitions::Partition;
-use crate::TEXELS;
+use crate::block::TEXELS;
 
 /// A *p-bit* is an extra lowest bit that all channels of an endpoint share.
 #[derive(Clone, Copy, PartialEq)]

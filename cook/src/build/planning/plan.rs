@@ -194,7 +194,8 @@ pub(crate) struct PlannedModel {
     pub(crate) settings: CookSettings,
     /// Whether only its skeleton and its clips are wanted.
     pub(crate) clips_only: bool,
-    /// Whether a scene gives it overlays or finishes, which may read any of its vertices' attributes.
+    /// Whether a scene gives it overlays, finishes or cloth, which may read any attribute of its
+    /// vertices.
     pub(crate) is_refinished: bool,
     boundary: Boundary,
 }

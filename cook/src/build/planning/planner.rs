@@ -82,7 +82,10 @@ pub(crate) fn plan_build(
         plan.drop_references_into_placeholders();
     }
     for (placement, model) in plan.scenes.iter().flat_map(PlannedScene::placements) {
-        if !placement.overlays.is_empty() || !placement.finishes.is_empty() {
+        let is_plain = placement.overlays.is_empty()
+            && placement.finishes.is_empty()
+            && placement.cloth.is_empty();
+        if !is_plain {
             plan.models[model].is_refinished = true;
         }
     }

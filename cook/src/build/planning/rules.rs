@@ -176,8 +176,10 @@ impl ProjectRules {
         for written in file.raw.iter().chain(of_steps).chain(of_budgets) {
             self.warn_if_unmatched(folder, written);
         }
-        let target = Target::named(&self.target_name, file);
-        let target = target.with_context(|| folder.join(project_file::NAME).display().to_string());
+        let mut target = Target::named(&self.target_name, file);
+        if project.is_some() {
+            target = target.with_context(|| folder.join(project_file::NAME).display().to_string());
+        }
         self.target = report.ok_or_fail(target).unwrap_or_default();
         let mut root = RootRules::new(tracker, folder.clone(), file, report);
         root.steps.may_run_programs = self.allows_steps;

@@ -192,8 +192,9 @@ fn batch_job<'a>(
     source: ImageSource<SourceFile>,
     members: Vec<BatchMember>,
 ) -> Job<'a, Outcomes> {
-    let labels = members.iter().map(|member| &member.label);
-    let label = labels.min().cloned().unwrap_or_default();
+    let mut labels = Vec::from_iter(members.iter().map(|member| member.label.as_str()));
+    labels.sort_unstable();
+    let label = labels.join(", ");
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let content = source.digest(context)?;
         let mut outcomes = Outcomes::new();

@@ -24,7 +24,7 @@ use crate::build::tasks::ShapeTask;
 use crate::records::Derivation;
 
 /// A shape's peak memory for each byte of its meshes, roughly.
-const MEMORY_PER_BYTE: u64 = 20;
+const MEMORY_PER_BYTE: u64 = 40;
 
 /// A rigid body that needs a shape.
 struct BodyRequest {

@@ -142,7 +142,8 @@ fn callbacks_read_only_what_is_asked_for_and_are_released_once() {
     cookhouse_library_close(Some(library));
 
     let mip = Owned::new(cookhouse_read_texture_mip(Some(&texture), 1));
-    assert_eq!(pack.take_bytes_read(), mip.byte_count);
+    // The mip is stored compressed.
+    assert!((1..mip.byte_count).contains(&pack.take_bytes_read()));
     let root = Owned::new(cookhouse_read_mesh_page(Some(&mesh), 0));
     assert!(root.index_count > 0 && pack.take_bytes_read() < pack.bytes.len() / 10);
 

@@ -152,7 +152,16 @@ impl TriangleEncoder {
         }
         let mut seams = 0;
         for slot in (0..3).rev() {
-            seams = seams * WEDGE_CHOICES + self.wedge_choice(triangle[slot], expected[slot]);
+            let mut choice = self.wedge_choice(triangle[slot], expected[slot]);
+            // Two corners of a degenerate triangle may have one wedge. Only the first can add it.
+            if choice == NEW_WEDGE
+                && triangle[..slot]
+                    .iter()
+                    .any(|earlier| earlier.wedge == triangle[slot].wedge)
+            {
+                choice = OTHER_WEDGE;
+            }
+            seams = seams * WEDGE_CHOICES + choice;
         }
         if place == ANY_POINT {
             out.put(
@@ -165,12 +174,9 @@ impl TriangleEncoder {
             out.put(Context::Gate, place + PLACES * seams, 0, 0);
         }
 
-        // Two corners of a degenerate triangle may have one new wedge. It is then coded for both.
-        let choices = triangle.map(|corner| self.coded_wedges[corner.wedge as usize]);
         let mut points = [NONE; 3];
         let mut wedges = [NONE; 3];
         for slot in 0..3 {
-            self.coded_wedges[triangle[slot].wedge as usize] = choices[slot];
             points[slot] = self.point(triangle[slot], gate);
             wedges[slot] = self.wedge(triangle[slot], slot, gate, expected[slot], out);
         }

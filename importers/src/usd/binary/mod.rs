@@ -17,11 +17,10 @@ use super::path::Token;
 use super::value::Value;
 use crate::error::{Result, bail};
 use crate::limits::MemoryBudget;
+pub(super) use tables::SIGNATURE;
 use tables::{SpecRow, Tables, lookup};
 use value_rep::ValueRep;
 use values::Decoder;
-
-pub(super) const SIGNATURE: &[u8] = b"PXR-USDC";
 
 // These are the format's numbers for the types of spec that hold opinions.
 const ATTRIBUTE: i64 = 1;

@@ -7,6 +7,8 @@ use crate::error::{Result, bail, ensure};
 use crate::limits::{self, MemoryBudget};
 use crate::usd::path::{Target, Token};
 
+pub(in crate::usd) const SIGNATURE: &[u8] = b"PXR-USDC";
+
 /// Before version 0.4, of 2017, the tables had another layout.
 const MIN_MINOR_VERSION: u8 = 4;
 
@@ -49,7 +51,7 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn read(file: &[u8], budget: &mut MemoryBudget) -> Result<Self> {
-        let mut header = Cursor::new(file, super::SIGNATURE.len() as u64);
+        let mut header = Cursor::new(file, SIGNATURE.len() as u64);
         let [major, minor, ..] = header.array::<8>()?;
         ensure!(
             major == 0 && minor >= MIN_MINOR_VERSION,

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Stage;
 use super::arc::{ArcEnds, ArcKind, CompositionArc};
 use super::layer_stack::offset_between;
-use super::prim::Prim;
+use super::prim::{Prim, VariantChoice};
 use super::site::{Opinion, Site};
-use super::variants::{VariantChoice, VariantSet, choose_variant, variant_sets_of};
+use super::stage::Stage;
+use super::variants::{VariantSet, choose_variant, variant_sets_of};
 use crate::error::{Result, ensure};
 use crate::limits;
 use crate::usd::layer::{PrimSpec, Reference};

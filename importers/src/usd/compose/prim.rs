@@ -4,10 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::site::{Opinion, Site};
-use super::variants::VariantChoice;
 use crate::error::ImportError;
 use crate::usd::layer::Specifier;
 use crate::usd::path::{PrimPath, Token};
+
+/// A selection that has been made for a site.
+pub(super) struct VariantChoice {
+    pub(super) stack_id: usize,
+    pub(super) path: PrimPath,
+    pub(super) set: Token,
+    pub(super) variant: Token,
+}
 
 /// Identifies a spec and the time at which it is read. Prims with equal ids have equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

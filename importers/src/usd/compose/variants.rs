@@ -1,10 +1,10 @@
 //! Selects a variant from each of a prim's variant sets.
 
 use super::arc::{ArcEnds, ArcKind, CompositionArc};
-use super::prim::Prim;
+use super::prim::{Prim, VariantChoice};
 use super::site::Site;
 use crate::usd::layer::variant_key;
-use crate::usd::path::{PrimPath, Token};
+use crate::usd::path::Token;
 
 /// A variant set from which nothing has been selected yet.
 pub(super) struct VariantSet {
@@ -12,14 +12,6 @@ pub(super) struct VariantSet {
     name: Token,
     /// The set's place in its site's list. The variants of earlier sets are stronger.
     place: u64,
-}
-
-/// A selection that has been made for a site.
-pub(super) struct VariantChoice {
-    stack_id: usize,
-    path: PrimPath,
-    set: Token,
-    variant: Token,
 }
 
 pub(super) fn variant_sets_of(site: &Site) -> Vec<VariantSet> {

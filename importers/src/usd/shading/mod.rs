@@ -3,16 +3,16 @@
 mod input;
 mod network;
 mod preview_surface;
+mod surface;
 mod texture;
 
-use std::collections::BTreeMap;
-
-use cookhouse_formats::scene::{Material, Slot};
+use cookhouse_formats::scene::Material;
 
 use super::compose::Stage;
-use super::path::{PrimPath, Token};
+use super::path::PrimPath;
 use crate::error::Result;
 use network::{Source, is_node, source_of};
+pub(super) use surface::Surface;
 
 /// The outputs of a material that may lead to a preview surface.
 const SURFACE_OUTPUTS: [&str; 3] = [
@@ -21,28 +21,7 @@ const SURFACE_OUTPUTS: [&str; 3] = [
     "outputs:mtlx:surface",
 ];
 
-/// A material before it meets a mesh, whose primvars decide the rest.
-#[derive(Default)]
-pub(super) struct Surface {
-    pub(super) material: Material,
-    /// The primvar with each texture's coordinates. Other textures use the mesh's first set.
-    pub(super) uv_primvars: BTreeMap<Slot, Token>,
-    /// The primvar that replaces the base colour, on a mesh that has it.
-    pub(super) color_primvar: Option<Token>,
-    /// The primvar that replaces the opacity, on a mesh that has it.
-    pub(super) opacity_primvar: Option<Token>,
-}
-
 impl Surface {
-    /// The look of geometry that has no material.
-    pub(super) fn unbound() -> Self {
-        Self {
-            color_primvar: Some("displayColor".into()),
-            opacity_primvar: Some("displayOpacity".into()),
-            ..Self::default()
-        }
-    }
-
     /// Reads the material at `path`.
     pub(super) fn read(stage: &mut Stage, path: &PrimPath) -> Result<Self> {
         let name = path.name();

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use cookhouse_formats::scene::{AlphaMode, Channel, Slot};
 use glam::{DVec3, DVec4};
 
-use super::Surface;
 use super::input::Input;
 use super::network::{Source, constant_numbers, source_of};
+use super::surface::Surface;
 use super::texture::TextureOutput;
 use crate::error::Result;
 use crate::usd::compose::{Prim, Stage};

@@ -91,6 +91,7 @@ impl Renderer {
         settings: &PlayerSettings,
         resident: &ResidentAssets,
     ) -> Result<Self, RenderError> {
+        gpu.check_formats(&world.assets().textures)?;
         let texture_mb = settings.stream.texture_mb;
         let renderer = Self {
             gpu: gpu.clone(),
@@ -137,6 +138,7 @@ impl Renderer {
             return Ok(());
         }
         let gpu = &self.gpu;
+        gpu.check_formats(&world.assets().textures)?;
         self.geometry.sync_assets(gpu, world)?;
         self.materials.sync_assets(gpu, world)?;
         self.lighting.sync_assets(gpu, world)?;

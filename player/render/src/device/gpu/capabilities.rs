@@ -2,8 +2,7 @@
 
 use crate::error::RenderError;
 
-pub(super) const REQUIRED_FEATURES: wgpu::Features =
-    wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+pub(super) const REQUIRED_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE;
 pub(super) const TIMESTAMP_FEATURES: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 /// The number of storage buffers that a shader stage must be able to bind.
@@ -42,12 +41,6 @@ impl Capabilities {
     /// Returns the requirements that are not met. Nothing can be drawn unless there are none.
     pub(super) fn missing_requirements(&self) -> Vec<&'static str> {
         let mut missing = Vec::new();
-        if !self
-            .features
-            .contains(wgpu::Features::TEXTURE_COMPRESSION_BC)
-        {
-            missing.push("BC textures");
-        }
         if !self
             .features
             .contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)

@@ -131,6 +131,7 @@ impl Gpu {
         Capabilities::of(adapter).check()?;
         let optional_features = TIMESTAMP_FEATURES
             | wgpu::Features::FLOAT32_BLENDABLE
+            | wgpu::Features::TEXTURE_COMPRESSION_BC
             | wgpu::Features::TEXTURE_COMPRESSION_ASTC
             | wgpu::Features::TEXTURE_COMPRESSION_ASTC_HDR;
         Ok(wgpu::DeviceDescriptor {

@@ -2,12 +2,14 @@
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
+use cookhouse_formats::pack::StoredAsset;
 use cookhouse_formats::texture::{AstcBlock, AstcRole, AstcSupport, Texture, TextureFormat};
 use wgpu::TextureUsages;
 use wgpu::util::DeviceExt;
 
 use super::context::Gpu;
 use super::textures::{TargetShape, array_layers, mip_copy_info};
+use crate::error::RenderError;
 
 /// Views a texture of six layers as a cube.
 fn view_of_faces(texture: &wgpu::Texture) -> wgpu::TextureView {
@@ -42,6 +44,28 @@ impl Gpu {
             ldr: features.contains(wgpu::Features::TEXTURE_COMPRESSION_ASTC),
             hdr: features.contains(wgpu::Features::TEXTURE_COMPRESSION_ASTC_HDR),
         }
+    }
+
+    /// Fails if the device has no BC formats, and one of `textures` needs them.
+    pub(crate) fn check_formats(&self, textures: &[StoredAsset]) -> Result<(), RenderError> {
+        if self
+            .device
+            .features()
+            .contains(wgpu::Features::TEXTURE_COMPRESSION_BC)
+        {
+            return Ok(());
+        }
+        for stored in textures {
+            let format = stored.open(Texture::open)?.shape.format;
+            let (block_side, _) = format.block();
+            if block_side > 1 && !matches!(format, TextureFormat::Astc(..)) {
+                return Err(RenderError::Limit(format!(
+                    "{}: the GPU lacks BC textures; cook the pack with `--target mobile`",
+                    stored.bytes.path().display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Reads a mip in the format that [`Self::texture_for_mips`] gives its texture.
