@@ -116,26 +116,15 @@ pub(super) fn read<'a>(
             .add(primitive, buffers, choose_uv_sets, builder)
             .map_err(|error| error.context(format_args!("primitive {index}")))?;
     }
-    let mut mesh = Mesh {
-        name: source.name.clone(),
-        positions: layout.attribute(POSITION, 0.0)?,
-        normals: layout.attribute(NORMAL, 0.0)?,
-        tangents: layout.attribute(TANGENT, 0.0)?,
-        uvs: [
-            layout.attribute(FIRST_UVS, 0.0)?,
-            layout.attribute(SECOND_UVS, 0.0)?,
-        ],
-        colors: layout.attribute(COLOR_0, 1.0)?,
-        ..Mesh::default()
-    };
-    // A triangle list may end in up to two stray indices, which are read and then dropped.
-    limits::reserve(&mut mesh.indices, layout.triangles * 3 + 2)?;
+    let (mesh, triangles) = rayon::join(|| layout.read_vertices(), || layout.read_triangles());
+    let mut mesh = mesh?;
+    let (indices, triangle_counts) = triangles?;
+    mesh.name.clone_from(&source.name);
+    mesh.indices = indices;
     let mut parts = Vec::new();
-    for part in &layout.parts {
-        let start = mesh.indices.len();
-        part.append_triangles(&layout.ranges[part.range], &mut mesh.indices)?;
-        if mesh.indices.len() > start {
-            mesh.parts.push(((mesh.indices.len() - start) / 3) as u32);
+    for (part, triangles) in layout.parts.iter().zip(triangle_counts) {
+        if triangles > 0 {
+            mesh.parts.push(triangles);
             parts.push(part.source);
         }
     }
@@ -280,6 +269,39 @@ impl<'a> MeshLayout<'a> {
         self.vertices += range.count;
         self.ranges.push(range);
         Ok(self.ranges.len() - 1)
+    }
+
+    /// Returns a mesh that has every attribute, and no triangles.
+    fn read_vertices(&self) -> Result<Mesh> {
+        let (positions, normals) = rayon::join(
+            || self.attribute(POSITION, 0.0),
+            || self.attribute(NORMAL, 0.0),
+        );
+        Ok(Mesh {
+            positions: positions?,
+            normals: normals?,
+            tangents: self.attribute(TANGENT, 0.0)?,
+            uvs: [
+                self.attribute(FIRST_UVS, 0.0)?,
+                self.attribute(SECOND_UVS, 0.0)?,
+            ],
+            colors: self.attribute(COLOR_0, 1.0)?,
+            ..Mesh::default()
+        })
+    }
+
+    /// Returns the indices of all parts, and each part's number of triangles.
+    fn read_triangles(&self) -> Result<(Vec<u32>, Vec<u32>)> {
+        let mut indices = Vec::new();
+        // A triangle list may end in up to two stray indices, which are read and then dropped.
+        limits::reserve(&mut indices, self.triangles * 3 + 2)?;
+        let mut counts = Vec::new();
+        for part in &self.parts {
+            let start = indices.len();
+            part.append_triangles(&self.ranges[part.range], &mut indices)?;
+            counts.push(((indices.len() - start) / 3) as u32);
+        }
+        Ok((indices, counts))
     }
 
     /// Reads one attribute of every vertex, with `fill` for the ranges that lack it. The result is empty if all do.

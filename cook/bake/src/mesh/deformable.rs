@@ -79,7 +79,7 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
 
 /// Finds the guard of each cooked vertex. `sources` has the source vertex that each was made from.
 fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> ChainGuards {
-    let strands = strands::find(topology, params);
+    let strands = strands::find(topology, strands::curvatures(topology, params));
     let guards_for = |contacts: &Contacts| {
         let point_guards = Guards::find(topology, contacts, &strands);
         let mut guards = point_guards.renumbered();

@@ -122,13 +122,24 @@ impl Region {
     }
 }
 
-/// The points of the mesh's strands, each with the square root of its strand's area. It is empty
-/// unless the setting `preserve_area` is on.
-pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> {
+/// Each point's curvature. There are none unless the setting `preserve_area` is on.
+pub(super) fn curvatures(topology: &Topology, params: &MeshParams) -> Vec<Curvature> {
     if !params.settings.preserve_area {
         return Vec::new();
     }
-    let mut regions = ThinRegions::find(topology);
+    let mut curvatures = vec![Curvature::default(); topology.points.len()];
+    for triangle in topology.triangles() {
+        Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
+    }
+    curvatures
+}
+
+/// The points of the mesh's strands, each with the square root of its strand's area.
+pub(super) fn find(topology: &Topology, curvatures: Vec<Curvature>) -> Vec<(u32, f32)> {
+    if curvatures.is_empty() {
+        return Vec::new();
+    }
+    let mut regions = ThinRegions::find(topology, &curvatures);
     let sizes = regions.strand_sizes(topology);
     let mut strand_points = Vec::new();
     if !sizes.is_empty() {
@@ -149,15 +160,12 @@ struct ThinRegions {
     sets: DisjointSets,
     /// The triangles that have a thin point, each with the first such point.
     triangles: Vec<([u32; 3], u32)>,
-    by_root: HashMap<u32, Region>,
+    /// Each region, after its root.
+    by_root: Vec<(u32, Region)>,
 }
 
 impl ThinRegions {
-    fn find(topology: &Topology) -> Self {
-        let mut curvatures = vec![Curvature::default(); topology.points.len()];
-        for triangle in topology.triangles() {
-            Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
-        }
+    fn find(topology: &Topology, curvatures: &[Curvature]) -> Self {
         let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
         let max_radius = topology.extent() * MAX_RADIUS_FRACTION;
         let is_thin = |point: u32| radii[point as usize] < max_radius;
@@ -176,9 +184,16 @@ impl ThinRegions {
             }
         }
 
-        let mut by_root: HashMap<u32, Region> = HashMap::new();
+        let mut by_root: Vec<(u32, Region)> = Vec::new();
+        let mut index_of_root = vec![u32::MAX; radii.len()];
         for &(triangle, thin_point) in &triangles {
-            let region = by_root.entry(sets.find(thin_point)).or_default();
+            let root = sets.find(thin_point);
+            let index = &mut index_of_root[root as usize];
+            if *index == u32::MAX {
+                *index = by_root.len() as u32;
+                by_root.push((root, Region::default()));
+            }
+            let (_, region) = &mut by_root[*index as usize];
             let vector = area_vector(topology.corners(triangle)) / 2.0;
             let area = vector.length();
             region.touched_area += area;
@@ -192,7 +207,8 @@ impl ThinRegions {
             .filter(|&point| is_thin(point))
             .collect();
         for &point in &points {
-            if let Some(region) = by_root.get_mut(&sets.find(point)) {
+            let index = index_of_root[sets.find(point) as usize];
+            if let Some((_, region)) = by_root.get_mut(index as usize) {
                 let position = topology.position(point);
                 let [min, max] = region.bounds.unwrap_or([position; 2]);
                 region.bounds = Some([min.min(position), max.max(position)]);
@@ -212,7 +228,7 @@ impl ThinRegions {
     fn strand_sizes(&mut self, topology: &Topology) -> HashMap<u32, f32> {
         let mut sizes = HashMap::new();
         let mut links = Vec::new();
-        for (&root, region) in &self.by_root {
+        for &(root, ref region) in &self.by_root {
             if region.is_strand() {
                 sizes.insert(root, region.thin_area.sqrt());
             } else if let Some(link) = region.as_link(root) {

@@ -59,6 +59,15 @@ impl Component {
 
 impl<'a> Topology<'a> {
     pub(super) fn of(source: &'a Mesh) -> Self {
+        Self::of_while(source, |_| ()).0
+    }
+
+    /// Like [`Self::of`], and runs `beside` on another thread meanwhile. Of the topology that it is
+    /// given, only the points and the triangles are ready.
+    pub(super) fn of_while<T: Send>(
+        source: &'a Mesh,
+        beside: impl FnOnce(&Self) -> T + Send,
+    ) -> (Self, T) {
         let mut topology = Self {
             source,
             points: meshopt::generate_position_remap(&adapter(&source.positions)),
@@ -67,8 +76,10 @@ impl<'a> Topology<'a> {
             open_edges: Vec::new(),
             bounds: [Vec3::ZERO; 2],
         };
-        let (open_edges, found) =
-            rayon::join(|| topology.find_open_edges(), || topology.find_components());
+        let (result, (found, open_edges)) = rayon::join(
+            || beside(&topology),
+            || rayon::join(|| topology.find_components(), || topology.find_open_edges()),
+        );
         let (mut components, component_of_point) = found;
         for &[from, to, _] in &open_edges {
             let component = &mut components[component_of_point[from as usize] as usize];
@@ -78,12 +89,10 @@ impl<'a> Topology<'a> {
         if !components.is_empty() {
             topology.bounds = join_boxes(components.iter().map(|component| component.bounds));
         }
-        Self {
-            component_of_point,
-            components,
-            open_edges,
-            ..topology
-        }
+        topology.component_of_point = component_of_point;
+        topology.components = components;
+        topology.open_edges = open_edges;
+        (topology, result)
     }
 
     /// Each triangle's points.

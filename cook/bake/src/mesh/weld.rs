@@ -114,7 +114,8 @@ impl Quantised {
 /// Finds the guards and the precision that each point needs. Returns the quantised wedges, and each
 /// corner's wedge.
 fn quantise(source: &Mesh, params: &MeshParams) -> Result<(Quantised, Vec<u32>), BakeError> {
-    let topology = Topology::of(source);
+    let (topology, curvatures) =
+        Topology::of_while(source, |topology| strands::curvatures(topology, params));
     let grid = Grid::new(&topology, params)?;
     let find_guards = || {
         let (contacts, strands) = rayon::join(
@@ -123,7 +124,7 @@ fn quantise(source: &Mesh, params: &MeshParams) -> Result<(Quantised, Vec<u32>),
                     .contacts
                     .with_internal_contacts(&topology, params.metre())
             },
-            || strands::find(&topology, params),
+            || strands::find(&topology, curvatures),
         );
         (Guards::find(&topology, &contacts, &strands), contacts)
     };
