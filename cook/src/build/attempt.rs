@@ -9,6 +9,7 @@ use cookhouse_formats::pack::PackContents;
 
 use super::budgets::{self, BudgetUse};
 use super::options::BuildOptions;
+use super::output::source_list;
 use super::planning::{BrokenSources, ProjectRules, plan_build};
 use super::report::BuildReport;
 use super::scheduler::{Progress, Scheduler, Span};
@@ -98,7 +99,11 @@ impl Attempt {
                 )?);
                 Ok((contents, warnings))
             };
-            if let Some((assembled, warnings)) = report.ok_or_fail(assemble_and_check()) {
+            if let Some((mut assembled, warnings)) = report.ok_or_fail(assemble_and_check()) {
+                if !plan.budgets.is_empty() {
+                    // The list counts towards the pack's size.
+                    assembled.sources = Some(source_list(&context.tracker.observations()));
+                }
                 let measured = budgets::check(&plan, &cooked, &assembled, context.cache);
                 budgets = report.ok_or_fail(measured).unwrap_or_default();
                 report

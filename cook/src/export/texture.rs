@@ -18,7 +18,10 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
     let library = pack.library();
     let textures = &pack.manifest().textures;
     let names: Vec<&str> = textures.iter().map(|asset| asset.name.as_str()).collect();
+    let is_asset = |name: &str| textures.iter().any(|asset| asset.library_name == name);
     let index = match (name, names.len()) {
+        // Several textures can share an image's name, but only one has it as its asset's name.
+        (Some(name), _) if is_asset(name) => return export_by_asset_name(pack, output, name),
         (Some(name), _) => match names.iter().position(|known| *known == name) {
             Some(index) => index,
             None => return export_by_asset_name(pack, output, name),

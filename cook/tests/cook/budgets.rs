@@ -85,6 +85,14 @@ fn bytes_on_disk_and_resident_bytes_are_those_of_the_artefacts() {
 }
 
 #[test]
+fn the_sum_of_all_bytes_on_disk_is_the_size_of_the_pack() {
+    let folder = project("[[budget]]\nsum = true\ndisk_bytes = '1 MB'");
+    cook(&folder, "build art -o a.pack --report a.json").success();
+    let report = read_json(&folder, "a.json");
+    assert_eq!(report["budgets"][0]["value"], folder.read("a.pack").len());
+}
+
+#[test]
 fn a_budget_for_one_target_binds_no_other() {
     let folder = project("[[budget]]\ntarget = 'mobile'\ntriangles = 100");
     cook(&folder, "build art -o a.pack").success();

@@ -94,6 +94,36 @@ fn a_program_that_fails_hangs_or_writes_nothing_fails_the_build_with_the_cause()
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_timeout_also_stops_what_the_program_has_started() {
+    let folder = project("sleep 600 & echo $! >started; wait", "timeout = 2");
+    cook(&folder, BUILD).assert_exit(1, &["`timeout`"]);
+    let process = String::from_utf8(folder.read("started")).unwrap();
+    // A process that has ended has no command line, even before it is reaped.
+    let command_line = || std::fs::read(format!("/proc/{}/cmdline", process.trim()));
+    crate::support::wait_until("it has ended", || {
+        command_line().unwrap_or_default().is_empty()
+    });
+}
+
+#[test]
+fn a_script_that_is_an_argument_need_not_be_listed_as_an_input() {
+    let folder = Folder::default();
+    let step = "[[step]]\npath = '**/*.csv'\ncommand = ['sh', 'convert.sh', '{output}']";
+    folder
+        .write("cookhouse.toml", step)
+        .write("data/items.csv", "");
+    for text in ["first", "second"] {
+        folder.write("convert.sh", format!("printf {text} >\"$1\""));
+        cook(&folder, BUILD).success();
+        assert_eq!(
+            raw_bytes(&folder, "a.pack", "data/items.csv"),
+            text.as_bytes()
+        );
+    }
+}
+
 #[test]
 fn an_output_that_is_a_model_or_an_image_is_cooked_further() {
     let folder = project("tr ';' '\\n' <\"$1\" >\"$2\"", "output = 'obj'");

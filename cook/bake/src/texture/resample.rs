@@ -19,6 +19,27 @@ pub(super) trait RowSource: Sync {
     fn size(&self) -> Size;
     /// Fills `out` with whole rows, from the row `top` on.
     fn rows(&self, top: usize, out: &mut [Vec4]);
+
+    /// Returns `count` pixels of whole rows. They are put in `scratch` unless they exist already.
+    fn view<'a>(&'a self, top: usize, count: usize, scratch: &'a mut Vec<Vec4>) -> &'a [Vec4] {
+        scratch.resize(count, Vec4::ZERO);
+        self.rows(top, scratch);
+        scratch
+    }
+
+    /// Fills `out` with the mean of each square of four pixels in the rows `top` and `top + 1`.
+    fn halve(&self, top: usize, out: &mut [Vec4], scratch: &mut Vec<Vec4>) {
+        halve_texels(self.view(top, 4 * out.len(), scratch), out, |&pixel| pixel);
+    }
+}
+
+/// Averages squares of four among the first two rows of `texels`, which are twice as wide as `out`.
+#[inline(always)]
+pub(super) fn halve_texels<T>(texels: &[T], out: &mut [Vec4], linear: impl Fn(&T) -> Vec4) {
+    let (upper, lower) = texels.as_chunks::<2>().0.split_at(out.len());
+    for (pixel, ([a, b], [c, d])) in out.iter_mut().zip(upper.iter().zip(lower)) {
+        *pixel = ((linear(a) + linear(b)) + (linear(c) + linear(d))) * 0.25;
+    }
 }
 
 pub(super) struct FloatImage {
@@ -33,6 +54,10 @@ impl RowSource for FloatImage {
 
     fn rows(&self, top: usize, out: &mut [Vec4]) {
         out.copy_from_slice(&self.pixels[top * self.size.0 as usize..][..out.len()]);
+    }
+
+    fn view<'a>(&'a self, top: usize, count: usize, _: &'a mut Vec<Vec4>) -> &'a [Vec4] {
+        &self.pixels[top * self.size.0 as usize..][..count]
     }
 }
 
@@ -141,13 +166,9 @@ impl<'a> Resampled<'a> {
 
     fn halve_rows(&self, top: usize, out: &mut [Vec4]) {
         let width = self.size.0 as usize;
-        let mut pair = vec![Vec4::ZERO; 4 * width];
+        let mut scratch = Vec::new();
         for (y, row) in (top..).zip(out.chunks_exact_mut(width)) {
-            self.source.rows(2 * y, &mut pair);
-            let (upper, lower) = pair.as_chunks::<2>().0.split_at(width);
-            for (pixel, (upper, lower)) in row.iter_mut().zip(upper.iter().zip(lower)) {
-                *pixel = ((upper[0] + upper[1]) + (lower[0] + lower[1])) * 0.25;
-            }
+            self.source.halve(2 * y, row, &mut scratch);
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::params::Usage;
-use super::resample::{BAND_ROWS, RowSource, Size};
+use super::resample::{BAND_ROWS, RowSource, Size, halve_texels};
 use crate::srgb::SrgbTables;
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
@@ -184,10 +184,9 @@ pub(super) fn convert<T: Copy + Default + Send, const N: usize>(
         .par_chunks_mut(width as usize * BAND_ROWS);
     bands
         .enumerate()
-        .for_each_init(Vec::new, |pixels, (band, out)| {
-            pixels.resize(out.len(), Vec4::ZERO);
-            linear.rows(band * BAND_ROWS, pixels);
-            for (out, &pixel) in out.iter_mut().zip(&*pixels) {
+        .for_each_init(Vec::new, |scratch, (band, out)| {
+            let pixels = linear.view(band * BAND_ROWS, out.len(), scratch);
+            for (out, &pixel) in out.iter_mut().zip(pixels) {
                 *out = convert(pixel);
             }
         });
@@ -258,6 +257,25 @@ impl RowSource for QuantizedImage {
             }
             (Samples::Bytes(bytes), usage) => read_data(bytes, usage, texels, out),
             (Samples::Words(words), usage) => read_data(words, usage, texels, out),
+        }
+    }
+
+    /// The commonest images are averaged as they are read, which spares writing their floats.
+    fn halve(&self, top: usize, out: &mut [Vec4], scratch: &mut Vec<Vec4>) {
+        let first = top * self.size.0 as usize;
+        match (&self.samples, self.usage) {
+            (Samples::Bytes(bytes), Usage::Mask(_)) => {
+                let unit = |&sample: &u8| Vec4::splat(f32::from(sample) * (1.0 / 255.0));
+                halve_texels(&bytes[first..], out, unit);
+            }
+            (Samples::Bytes(bytes), Usage::Color { alpha: false }) => {
+                let srgb = SrgbTables::get();
+                let light = |&[red, green, blue]: &[u8; 3]| {
+                    Vec4::new(srgb.linear(red), srgb.linear(green), srgb.linear(blue), 1.0)
+                };
+                halve_texels(&bytes.as_chunks().0[first..], out, light);
+            }
+            _ => halve_texels(self.view(top, 4 * out.len(), scratch), out, |&pixel| pixel),
         }
     }
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use cookhouse_authoring::project_file::{self, Budget, Measure};
-use cookhouse_formats::pack::PackContents;
+use cookhouse_formats::pack::{ArtefactRef, PackContents};
 use serde::Serialize;
 
 use super::planning::Plan;
@@ -94,6 +94,18 @@ impl BudgetUse {
     }
 }
 
+/// The size of the `.pack` file.
+fn pack_bytes(contents: &PackContents) -> Result<u64> {
+    let mut written = Vec::new();
+    let mut unread_bytes = 0;
+    let mut skip = |artefact: &ArtefactRef| {
+        unread_bytes += artefact.bytes;
+        Ok(Vec::new())
+    };
+    contents.write(None, &mut skip, &mut written)?;
+    Ok(written.len() as u64 + unread_bytes)
+}
+
 /// Measures each subject of each budget.
 pub(crate) fn check(
     plan: &Plan,
@@ -116,13 +128,12 @@ pub(crate) fn check(
         }
         for &(measure, limit) in &budget.limits {
             if budget.is_sum {
-                uses.push(BudgetUse::new(
-                    budget,
-                    &whole,
-                    measure,
-                    limit,
-                    costs.of_all(&files, measure)?,
-                ));
+                let mut parts = costs.of_all(&files, measure)?;
+                if measure == Measure::DiskBytes && budget.path.is_none() {
+                    let rest = pack_bytes(contents)?.saturating_sub(parts.values().sum());
+                    parts.insert("the table of assets and the padding".into(), rest);
+                }
+                uses.push(BudgetUse::new(budget, &whole, measure, limit, parts));
                 continue;
             }
             for file in &files {

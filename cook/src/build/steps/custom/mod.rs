@@ -157,11 +157,21 @@ impl ConversionBake<'_> {
         let mut derivation = Derivation::new(RECIPE, &parameters)
             .with_input("source", Some(context.tracker.digest(&self.path)?))
             .with_input("program", program);
-        for input in &step.inputs {
-            let content = context.tracker.digest(&self.conversion.folder.join(input));
+        // An argument that names a file is most often an interpreter's script.
+        let is_file = |argument: &&String| self.conversion.folder.join(argument).is_file();
+        let named_files = step
+            .arguments
+            .iter()
+            .filter(|argument| !step.is_registered && is_file(argument));
+        for input in step.inputs.iter().chain(named_files) {
+            let path = self.conversion.folder.join(input);
+            let content = context.tracker.digest(&path);
             derivation = derivation.with_input(
                 input,
-                Some(content.with_context(|| format!("its input `{input}`"))?),
+                Some(
+                    content
+                        .with_context(|| format!("its input `{input}`, which must be one file"))?,
+                ),
             );
         }
         Ok(derivation)

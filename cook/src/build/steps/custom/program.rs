@@ -1,6 +1,7 @@
 //! Runs a studio's program on one source, without a shell and within a time limit.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -32,7 +33,7 @@ pub(super) fn run(conversion: &Conversion) -> Result<Vec<u8>> {
     let output = scratch.path().join(conversion.output_name());
     // The leading dot keeps a name that starts with a dash from being read as an option.
     let input = Path::new(".").join(&conversion.relative_path);
-    let mut log = tempfile::tempfile()?;
+    let log = tempfile::tempfile()?;
 
     let mut command = Command::new(locate(conversion)?);
     command
@@ -47,29 +48,19 @@ pub(super) fn run(conversion: &Conversion) -> Result<Vec<u8>> {
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log.try_clone()?);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut child = command
         .spawn()
         .with_context(|| format!("cannot start `{name}`"))?;
 
     let timeout = conversion.step.timeout;
-    let Some(status) = wait_at_most(&mut child, timeout)? else {
-        bail!(
-            "`{name}` was stopped after its `timeout` of {} s",
-            timeout.as_secs_f64()
-        );
-    };
-    if !status.success() {
-        if log.seek(SeekFrom::End(-QUOTED_BYTES)).is_err() {
-            log.rewind()?;
-        }
-        let mut printed = Vec::new();
-        log.take(QUOTED_BYTES as u64).read_to_end(&mut printed)?;
-        bail!(
-            "`{name}` failed with {status}: {}",
-            String::from_utf8_lossy(&printed).trim()
-        );
+    match wait_at_most(&mut child, timeout)? {
+        Some(status) if status.success() => {}
+        Some(status) => bail!("`{name}` failed with {status}: {}", end_of(log)?),
+        None => bail!(
+            "`{name}` was stopped after its `timeout` of {} s: {}",
+            timeout.as_secs_f64(),
+            end_of(log)?
+        ),
     }
     let written = output
         .metadata()
@@ -81,6 +72,16 @@ pub(super) fn run(conversion: &Conversion) -> Result<Vec<u8>> {
         MAX_FILE_BYTES >> 30
     );
     Ok(std::fs::read(output)?)
+}
+
+/// The last of what a program has printed.
+fn end_of(mut log: File) -> Result<String> {
+    if log.seek(SeekFrom::End(-QUOTED_BYTES)).is_err() {
+        log.rewind()?;
+    }
+    let mut printed = Vec::new();
+    log.take(QUOTED_BYTES as u64).read_to_end(&mut printed)?;
+    Ok(String::from_utf8_lossy(&printed).trim().into())
 }
 
 /// Replaces `{input}` and `{output}`. A file's name is not searched for them again.
@@ -110,13 +111,30 @@ fn wait_at_most(child: &mut Child, timeout: Duration) -> Result<Option<ExitStatu
         // A quick program is noticed at once, and a slow one is not polled needlessly.
         std::thread::sleep((start.elapsed() / 8).min(MAX_POLL_INTERVAL));
     }
-    // SAFETY: the call takes no pointer. The child has not been waited for, so the number of its
-    // process group is still its own.
-    #[cfg(unix)]
-    unsafe {
-        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL);
-    }
+    #[cfg(target_os = "linux")]
+    kill_with_descendants(child.id());
     child.kill()?;
     child.wait()?;
     Ok(None)
+}
+
+/// A program stays in the cook's process group, so that an interrupt from the terminal ends it too.
+/// What it has started is therefore found by its parent.
+#[cfg(target_os = "linux")]
+fn kill_with_descendants(ancestor: u32) {
+    let process_and_parent = |entry: std::fs::DirEntry| {
+        let process: u32 = entry.file_name().to_str()?.parse().ok()?;
+        let status = std::fs::read_to_string(entry.path().join("status")).ok()?;
+        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+        Some((process, parent.trim().parse::<u32>().ok()?))
+    };
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let mut processes: Vec<(u32, u32)> = entries.filter_map(process_and_parent).collect();
+    let mut pending = vec![ancestor];
+    while let Some(current) = pending.pop() {
+        let children = processes.extract_if(.., |&mut (_, parent)| parent == current);
+        pending.extend(children.map(|(child, _)| child));
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::kill(current as libc::pid_t, libc::SIGKILL) };
+    }
 }
