@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::delta;
 use super::format::{
-    HEADER_BYTES, Header, Instruction, MAX_EXPANDED_BYTES, TRAILER_BYTES, WINDOW_LOG,
+    HEADER_BYTES, Header, Instruction, TRAILER_BYTES, WINDOW_LOG, expanded_reference,
 };
 use super::input::{InputFile, split_range};
 use crate::hashing_writer::HashingWriter;
@@ -151,10 +151,7 @@ fn write_new_pack(
                 reference,
                 frame,
             } => {
-                let reference =
-                    container::expand(&old.read_range(reference)?, MAX_EXPANDED_BYTES as usize);
-                let reference =
-                    reference.ok_or_else(|| damaged(patch, "a delta refers to no artefact"))?;
+                let reference = expanded_reference(old.read_range(reference)?);
                 let expanded = delta::decode(&frame, &reference, expanded_bytes as usize)
                     .map_err(unreadable)?;
                 let artefact =

@@ -20,6 +20,7 @@ use serde::Serialize;
 use super::delta;
 use super::format::{
     Header, Instruction, MAX_EXPANDED_BYTES, MAX_PIECE_BYTES, MAX_REFERENCE_BYTES,
+    expanded_reference,
 };
 use super::input::{InputFile, split_range};
 use super::matching::{StoredArtefact, find_matches, stored_artefacts};
@@ -183,12 +184,10 @@ impl<W: Write> Encoder<'_, W> {
             return Ok(None);
         }
         let artefact = self.new.read_range(whole.clone())?;
-        let expand = |artefact: &[u8]| container::expand(artefact, MAX_EXPANDED_BYTES as usize);
-        let Some((expanded, reference)) =
-            expand(&artefact).zip(expand(&self.old.read_range(earlier.clone())?))
-        else {
+        let Some(expanded) = container::expand(&artefact, MAX_EXPANDED_BYTES as usize) else {
             return Ok(None);
         };
+        let reference = expanded_reference(self.old.read_range(earlier.clone())?);
         let frame = delta::encode(&expanded, &reference)?;
         // A pack that another version of zstd has compressed would not come back byte for byte.
         if frame.len() as u64 >= bytes.min(MAX_PIECE_BYTES)

@@ -27,6 +27,12 @@ pub(super) const MAX_REFERENCE_BYTES: u64 = 9 * MAX_PIECE_BYTES;
 /// texture of 8192×8192 does.
 pub(super) const MAX_EXPANDED_BYTES: u64 = 128 << 20;
 
+/// The prefix of an [`Instruction::Recompress`]. An artefact that is not compressed, as those of
+/// earlier releases are not, serves as it is.
+pub(super) fn expanded_reference(artefact: Vec<u8>) -> Vec<u8> {
+    cookhouse_formats::container::expand(&artefact, MAX_EXPANDED_BYTES as usize).unwrap_or(artefact)
+}
+
 /// The largest frame of a delta. zstd expands incompressible data by far less than this allows.
 const MAX_FRAME_BYTES: u64 = MAX_PIECE_BYTES + (1 << 20);
 

@@ -176,7 +176,9 @@ fn packs_of_version_1_are_patched_to_and_from() {
         folder.write(name, fs::read(sample).unwrap());
     }
     let size = round_trip(&folder, "first.pack", "second.pack");
-    assert!(size * 4 < folder.read("second.pack").len(), "{size}");
+    assert!(size * 4 < folder.read("first.pack").len(), "{size}");
+    // The second pack is compressed, but its textures are still made from those of the first.
+    assert!(size * 2 < folder.read("second.pack").len(), "{size}");
     write_pack(&folder, "current.pack", &noise_files(3, 100));
     round_trip(&folder, "first.pack", "current.pack");
     round_trip(&folder, "current.pack", "first.pack");
