@@ -157,11 +157,15 @@ impl ConversionBake<'_> {
         let mut derivation = Derivation::new(RECIPE, &parameters)
             .with_input("source", Some(context.tracker.digest(&self.path)?))
             .with_input("program", program);
-        // An argument that names a file is most often an interpreter's script.
+        // An interpreter's script comes before the two files. A later argument may name a file that
+        // the program writes, such as a log.
+        let is_leading =
+            |argument: &&String| !argument.contains("{input}") && !argument.contains("{output}");
         let is_file = |argument: &&String| self.conversion.folder.join(argument).is_file();
         let named_files = step
             .arguments
             .iter()
+            .take_while(is_leading)
             .filter(|argument| !step.is_registered && is_file(argument));
         for input in step.inputs.iter().chain(named_files) {
             let path = self.conversion.folder.join(input);
