@@ -69,11 +69,10 @@ fn bc7_states_the_error_that_a_decoder_gives() {
     for lambda in [0.0, 4.0] {
         let source = blocks(true);
         let encoded = encode_bc7(&source, settings(true, lambda));
-        let square = |(a, b): (u8, u8)| f64::from(a.abs_diff(b)).powi(2);
-        let actual: f64 = bc7_pairs(&source, &encoded.blocks)
-            .into_iter()
-            .map(square)
-            .sum();
+        let mut actual = 0.0;
+        for (original, decoded) in bc7_pairs(&source, &encoded.blocks) {
+            actual += f64::from(original.abs_diff(decoded)).powi(2);
+        }
         assert_eq!(actual, encoded.squared_error);
     }
 }

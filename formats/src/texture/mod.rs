@@ -78,10 +78,11 @@ impl Texture {
         mips: Vec<Vec<u8>>,
         companion: Option<Vec<u8>>,
     ) -> Vec<u8> {
-        let compress =
-            |(level, mip): (u32, Vec<u8>)| shape.codec(level, Codec::PLAIN.level).compress(&mip);
-        let mips = (0..).zip(mips).map(compress).collect();
-        Self::write_compressed(shape, mips, companion, Vec::new())
+        let mut parts = Vec::new();
+        for (level, mip) in (0..).zip(mips) {
+            parts.push(shape.codec(level, Codec::PLAIN.level).compress(&mip));
+        }
+        Self::write_compressed(shape, parts, companion, Vec::new())
     }
 
     /// Like [`Self::write_with`], for mips that are compressed already. It also records the cook's

@@ -120,7 +120,7 @@ fn in_tasks<T: Sample, const N: usize>(
     let columns = width.div_ceil(4);
     let texels = samples.as_chunks::<N>().0;
     let mut bytes = vec![0; columns * height.div_ceil(4) * block_bytes];
-    let run_task = |(task, out): (usize, &mut [u8])| {
+    let run_task = |task: usize, out: &mut [u8]| {
         let mut blocks = vec![[[T::default(); N]; TEXELS]; out.len() / block_bytes];
         let mut left = task * BLOCKS_PER_TASK % columns * 4;
         let mut top = task * BLOCKS_PER_TASK / columns * 4;
@@ -145,6 +145,9 @@ fn in_tasks<T: Sample, const N: usize>(
     let tasks = bytes
         .par_chunks_mut(BLOCKS_PER_TASK * block_bytes)
         .enumerate();
-    let errors: Vec<f64> = tasks.with_max_len(4).map(run_task).collect();
+    let errors: Vec<f64> = tasks
+        .with_max_len(4)
+        .map(|(task, out)| run_task(task, out))
+        .collect();
     (bytes, errors.iter().sum())
 }

@@ -86,7 +86,7 @@ impl Baked {
         } else {
             QUICK_ZSTD_LEVEL
         };
-        let compress = |(level, mip): (usize, Vec<u8>)| {
+        let compress = |level: usize, mip: Vec<u8>| {
             let codec = self.shape.codec(level as u32, zstd_level);
             let slices: Vec<&[u8]> = codec.slices(&mip).collect();
             let compressed = slices
@@ -99,7 +99,7 @@ impl Baked {
             .into_par_iter()
             .enumerate()
             .with_max_len(1)
-            .map(compress);
+            .map(|(level, mip)| compress(level, mip));
         Texture::write_compressed(self.shape, mips.collect(), self.companion, self.guesses)
     }
 }

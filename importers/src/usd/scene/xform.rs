@@ -18,9 +18,11 @@ pub(super) struct Xform {
 impl Xform {
     pub(super) fn read(prim: &Prim, builder: &mut ModelBuilder) -> Result<Self> {
         let mut xform = Self::default();
-        let order = prim.value("xformOpOrder");
         // These two kinds of prim only group others, and cannot be transformed.
-        let Some(order) = order.filter(|_| !matches!(prim.type_name(), "" | "Scope")) else {
+        if matches!(prim.type_name(), "" | "Scope") {
+            return Ok(xform);
+        }
+        let Some(order) = prim.value("xformOpOrder") else {
             return Ok(xform);
         };
         for entry in order.texts() {
