@@ -3,8 +3,9 @@
 //!
 //! `mesh/mod.rs` defines *point*, *component*, *size* and *major*.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
@@ -117,7 +118,7 @@ impl Border {
 /// Groups the open edges into connected borders.
 pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
     // Each edge is joined to the first edge that shares an end point with it.
-    let mut first_edges = HashMap::new();
+    let mut first_edges = HashMap::default();
     let mut sets = DisjointSets::new(topology.open_edges.len());
     for (edge, &[from, to, _]) in (0..).zip(&topology.open_edges) {
         for point in [from, to] {

@@ -3,17 +3,16 @@
 //!
 //! `mesh/mod.rs` defines *part*, *corner*, *guard*, *overlay*, *base* and *strand*.
 
-use std::collections::HashMap;
-
 use cookhouse_formats::animation::{Deformable, Level};
 use cookhouse_formats::mesh::Vertex;
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
 use super::dag::accumulate_error;
 use super::guards::{Guard, Guards};
+use super::methods::MAX_KEPT_FRACTION;
 use super::reduce::{LOCK, PROTECT, SimplifyJob, extent};
-use super::simplify::MAX_KEPT_FRACTION;
 
 /// The chain of LODs ends at this many triangles.
 const MIN_TRIANGLES: usize = 32;
@@ -182,7 +181,7 @@ fn seam_flags(vertices: &[Vertex], parts: &[u32], motion: &[Vec3]) -> Vec<u8> {
             && motion[a] == motion[b]
     };
     // For each position, this has the first vertex there and the flags of all of them.
-    let mut by_position: HashMap<[u32; 3], (usize, u8)> = HashMap::new();
+    let mut by_position: HashMap<[u32; 3], (usize, u8)> = HashMap::default();
     for vertex in 0..vertices.len() {
         let (first, flags) = by_position
             .entry(position_key(vertex))

@@ -1,15 +1,12 @@
-//! Texture charts (UV islands): where they meet, and how a triangle that has come to span two is
-//! put back in one.
+//! Texture charts (UV islands), and the seams where they meet.
 //!
 //! `mesh/mod.rs` defines *patch*, *part*, *wedge*, *row* and *lane*.
-
-use std::collections::HashMap;
 
 use super::components;
 use super::patch::Patch;
 
 /// A row starts with three lanes of position and two of normal.
-const POSITION_AND_NORMAL_LANES: usize = 5;
+pub(super) const POSITION_AND_NORMAL_LANES: usize = 5;
 
 #[derive(PartialEq, Eq, Hash)]
 struct ChartKey<'a> {
@@ -57,60 +54,16 @@ pub(super) fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
     })
 }
 
+/// Returns a label for each vertex: the lowest vertex index in its connected surface of one
+/// material.
+pub(super) fn surfaces(patch: &Patch, indices: &[u32]) -> Vec<u32> {
+    components::label(patch, indices, |vertex| {
+        (patch.position_id(vertex), patch.part(vertex))
+    })
+}
+
 /// The chart that most of a triangle's corners lie in.
 pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
     let [a, b, c] = triangle.map(|vertex| charts[vertex as usize]);
     if b == c { b } else { a }
-}
-
-/// Puts each of the simplified triangles, `after`, into a single chart, as a triangle across two
-/// charts would show all of the image between them. A stray corner keeps its place and takes the
-/// attributes of the chart's nearest vertex. Returns how far, at most, that slides the texture.
-pub(super) fn repair_spanning_triangles(
-    patch: &mut Patch,
-    charts: &[u32],
-    after: &mut [u32],
-) -> f32 {
-    let mut members: HashMap<u32, Vec<u32>> = HashMap::new();
-    for (vertex, &chart) in (0..).zip(charts) {
-        members.entry(chart).or_default().push(vertex);
-    }
-    let mut replacements = HashMap::new();
-    let mut max_slide = 0.0f32;
-    for triangle in after.as_chunks_mut::<3>().0 {
-        let chart = chart_of(charts, *triangle);
-        for corner in triangle {
-            let stray = *corner;
-            if charts[stray as usize] == chart {
-                continue;
-            }
-            *corner = *replacements
-                .entry((patch.position_id(stray), chart))
-                .or_insert_with(|| {
-                    let distance =
-                        |vertex: u32| patch.position(vertex).distance(patch.position(stray));
-                    let nearest = members[&chart]
-                        .iter()
-                        .copied()
-                        .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
-                        .unwrap_or(chart);
-                    max_slide = max_slide.max(distance(nearest));
-                    with_attributes_of(patch, stray, nearest)
-                });
-        }
-    }
-    max_slide
-}
-
-/// Returns a vertex with the position and the normal of `stray`, and the other attributes of
-/// `donor`.
-fn with_attributes_of(patch: &mut Patch, stray: u32, donor: u32) -> u32 {
-    if patch.position_id(donor) == patch.position_id(stray) {
-        return donor;
-    }
-    let mut vertex = patch.copy(donor);
-    vertex.position_id = patch.position_id(stray);
-    vertex.row[..POSITION_AND_NORMAL_LANES]
-        .copy_from_slice(&patch.row(stray)[..POSITION_AND_NORMAL_LANES]);
-    patch.add(vertex)
 }

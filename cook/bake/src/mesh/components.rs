@@ -2,8 +2,10 @@
 //!
 //! `mesh/mod.rs` defines *patch*.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use super::patch::Patch;
 use super::reduce::Reduced;
@@ -18,7 +20,7 @@ pub(super) fn label<K: Eq + Hash>(
 ) -> Vec<u32> {
     let count = patch.vertices.len() as u32;
     let mut sets = DisjointSets::new(patch.vertices.len());
-    let mut first_with_key = HashMap::new();
+    let mut first_with_key = HashMap::default();
     for vertex in 0..count {
         sets.join(vertex, *first_with_key.entry(key(vertex)).or_insert(vertex));
     }

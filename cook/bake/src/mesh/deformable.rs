@@ -3,11 +3,10 @@
 //!
 //! `mesh/mod.rs` defines *part*, *wedge* and *guard*.
 
-use std::collections::HashMap;
-
 use cookhouse_formats::animation::{Deformable, Deformation, Surface};
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
+use foldhash::HashMap;
 
 use super::chain::ChainGuards;
 use super::contacts::Contacts;
@@ -106,7 +105,7 @@ fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> Cha
 /// Keeps one of the wedges that are the same source vertex, in the same part, with the same
 /// generated values.
 fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indices: &mut [u32]) {
-    let mut known = HashMap::new();
+    let mut known = HashMap::default();
     let mut numbers = Vec::with_capacity(wedges.len());
     wedges.retain(|&Wedge { corner, part }| {
         let Vertex {

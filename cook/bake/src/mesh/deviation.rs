@@ -4,8 +4,7 @@
 //!
 //! `mesh/mod.rs` defines *patch*.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{Vec3, Vec3A};
 
 use super::charts::chart_of;
@@ -36,22 +35,36 @@ struct BoundedTriangle {
     max: Vec3A,
 }
 
-/// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that
-/// looks like it: one of its material, or where there are texture coordinates, of its chart. The
-/// distance is capped at the square root of the chart's area, as its loss is invisible from further
-/// away.
-pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u32]) -> f32 {
-    let surface_of = |triangle: [u32; 3]| {
-        if patch.mesh.format.uv_sets > 0 {
-            chart_of(charts, triangle)
-        } else {
-            patch.part(triangle[0])
-        }
+/// The triangles that may stand in for one another.
+#[derive(Clone, Copy)]
+pub(super) enum Likeness<'a> {
+    /// Those of one material. It holds a label for each vertex's connected surface of one material.
+    Material(&'a [u32]),
+    /// Those of one texture chart. It holds a label for each vertex's chart.
+    Chart(&'a [u32]),
+}
+
+/// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that is
+/// like it, or `floor` if that is more. A higher `floor` makes the search quicker.
+///
+/// The distance is capped at the square root of the area of the triangle's surface or chart, as its
+/// loss is invisible from further away.
+pub(super) fn measure(
+    patch: &Patch,
+    likeness: Likeness,
+    before: &[u32],
+    after: &[u32],
+    floor: f32,
+) -> f32 {
+    let (Likeness::Material(labels) | Likeness::Chart(labels)) = likeness;
+    let surface_of = |triangle: [u32; 3]| match likeness {
+        Likeness::Material(_) => patch.part(triangle[0]),
+        Likeness::Chart(charts) => chart_of(charts, triangle),
     };
-    let mut chart_areas = vec![0.0; charts.len()];
-    let mut kept = HashMap::<u32, Vec<_>>::new();
+    let mut areas = vec![0.0; labels.len()];
+    let mut kept = HashMap::<u32, Vec<_>>::default();
     for triangle in before.as_chunks::<3>().0.iter() {
-        chart_areas[charts[triangle[0] as usize] as usize] += patch.area(triangle);
+        areas[labels[triangle[0] as usize] as usize] += patch.area(triangle);
     }
     for &triangle in after.as_chunks::<3>().0 {
         let corners = patch.corners(triangle);
@@ -64,12 +77,12 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
                 max: max.into(),
             });
     }
-    let mut farthest = 0.0;
+    let mut farthest = floor;
     // Neighbours in the list lie close, so each search starts where the one before ended.
     let mut start = 0;
     for &triangle in before.as_chunks::<3>().0 {
         let middle = Vec3A::from(patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0);
-        let mut nearest = chart_areas[charts[triangle[0] as usize] as usize].sqrt();
+        let mut nearest = areas[labels[triangle[0] as usize] as usize].sqrt();
         if nearest <= farthest {
             continue;
         }

@@ -9,10 +9,10 @@
 //! `mesh/mod.rs` defines *patch* and *overlay*. Throughout, `before` is the index list of a group's
 //! triangles, and `after` is that of their simplification.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::BvhNode;
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::components;
@@ -138,7 +138,7 @@ fn plan_moves(
             }
         }
     }
-    let mut offsets = HashMap::new();
+    let mut offsets = HashMap::default();
     for (canonical, offset) in (0..).zip(moves) {
         if offset != Vec3::ZERO {
             offsets.insert(patch.position_id(canonical), offset);

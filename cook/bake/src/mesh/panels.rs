@@ -7,10 +7,10 @@
 //!
 //! `mesh/mod.rs` defines *component*, *size* and *major*.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::BvhNode;
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::borders::Border;
@@ -82,7 +82,7 @@ pub(super) fn covered_edges(topology: &Topology, borders: &[Border]) -> Vec<Vec<
 /// lie close together and face the same way share a probe.
 fn place_probes(topology: &Topology, border: &Border, probes: &mut Vec<Probe>) -> Vec<usize> {
     let reach = topology.components[border.component].size * REACH;
-    let mut probe_of_cell = HashMap::new();
+    let mut probe_of_cell = HashMap::default();
     let mut edge_probes = Vec::with_capacity(border.edges.len());
     for &edge in &border.edges {
         let [from, to, inner] = topology.corners(edge);

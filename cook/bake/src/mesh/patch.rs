@@ -3,8 +3,7 @@
 //!
 //! `mesh/mod.rs` defines *part*, *row*, *lane* and *base step*.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{IVec3, Vec3};
 
 use super::indexing::renumber;
@@ -114,7 +113,7 @@ impl<'a> Patch<'a> {
     /// Points `indices` at copies of their vertices that have moved by their welded positions'
     /// offsets. Returns the longest move.
     pub(super) fn displace(&mut self, indices: &mut [u32], offset_of: impl Fn(u32) -> Vec3) -> f32 {
-        let mut copies = HashMap::new();
+        let mut copies = HashMap::default();
         let mut longest = 0.0f32;
         for index in indices {
             let offset = offset_of(self.position_id(*index));

@@ -5,6 +5,6 @@ use crate::Recipe;
 /// The recipe of [`bake`](super::bake).
 pub const RECIPE: Recipe = Recipe {
     name: "mesh",
-    version: 9,
+    version: 10,
     tools: "meshopt 0.7.0",
 };

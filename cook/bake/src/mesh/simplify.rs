@@ -2,26 +2,18 @@
 //!
 //! `mesh/mod.rs` defines *patch*, *guard* and *position ID*.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::clustering::cluster_patch;
 use super::clusters::Cluster;
 use super::guards::{Guard, Layering};
 use super::locks::Locks;
+use super::methods::{self, MAX_KEPT_FRACTION};
 use super::patch::Patch;
-use super::reduce::{LOCK, PROTECT, Reduced, SimplifyJob};
+use super::reduce::{LOCK, Reduced, SimplifyJob};
 use super::thicken::Coverage;
 use super::vertices::{FIRST_NEW_VERTEX, NewVertex, WeldedMesh};
-use super::{charts, components, deviation, dilate, layers};
-
-/// A result that keeps more than this fraction of the triangles is compared with rougher methods.
-const GOOD_KEPT_FRACTION: f32 = 0.7;
-
-/// A result that keeps more than this fraction is not worth a level.
-pub(super) const MAX_KEPT_FRACTION: f32 = 0.85;
-
-/// A result that keeps less than this fraction of the area may have lost whole surfaces.
-const SUSPECT_AREA: f32 = 0.93;
+use super::{dilate, layers};
 
 /// A group after simplification.
 pub(super) struct Simplified {
@@ -45,7 +37,7 @@ impl Simplified {
         let first_new_vertex = mesh.position_ids.len() as u32;
         // The vertices that have moved away from one welded position share a new welded position,
         // which inherits its guard.
-        let mut moved_ids = HashMap::new();
+        let mut moved_ids = HashMap::default();
         for vertex in self.new_vertices {
             let mut position_id = vertex.position_id;
             if vertex.moved {
@@ -211,7 +203,7 @@ impl<'a> Input<'a> {
         let Reduced {
             mut indices,
             mut error,
-        } = reduce(
+        } = methods::halve(
             &mut patch,
             self.job,
             &flags,
@@ -244,105 +236,4 @@ impl<'a> Input<'a> {
             layerings,
         })
     }
-}
-
-/// Halves the job's triangles, which have this `area`. Uses edge collapses that keep seams if those
-/// are good enough, and otherwise the best of all methods.
-fn reduce(
-    patch: &mut Patch,
-    job: &SimplifyJob,
-    locks: &[u8],
-    area: f32,
-    coverage: Option<&Coverage>,
-) -> Option<Reduced> {
-    let mut protected = locks.to_vec();
-    for vertex in charts::seams(patch) {
-        protected[vertex as usize] |= PROTECT;
-    }
-    let exact = job.collapse_edges(&protected);
-    let loses_strands = coverage.is_some_and(|before| {
-        before.area_fraction_kept_by(&Coverage::of(patch, &exact.indices)) < SUSPECT_AREA
-    });
-    if job.kept_fraction(&exact) <= GOOD_KEPT_FRACTION
-        && patch.area(&exact.indices) >= area * SUSPECT_AREA
-        && !loses_strands
-    {
-        return Some(exact);
-    }
-
-    // Keeping seams exactly has failed, or has lost surfaces. Rougher methods let seams move,
-    // ignore topology, or leave out components.
-    let mut results = vec![exact];
-    if protected != locks {
-        results.push(job.collapse_edges(locks));
-    }
-    results.push(job.cluster_vertices(locks));
-    results.push(components::drop_finest_components(
-        patch,
-        &job.indices,
-        locks,
-    ));
-    let charts = charts::charts(patch, &job.indices);
-    let Reduced {
-        indices: mut after,
-        mut error,
-    } = choose_best(patch, job, &charts, coverage, results)?;
-    if patch.mesh.format.uv_sets > 0 {
-        error = error.max(charts::repair_spanning_triangles(
-            patch, &charts, &mut after,
-        ));
-    }
-    Some(Reduced {
-        indices: after,
-        error,
-    })
-}
-
-/// Picks the result with the lowest cost, which combines its measured error, its triangle count and
-/// its lost area. A result that opens new edges is the last resort.
-fn choose_best(
-    patch: &Patch,
-    job: &SimplifyJob,
-    charts: &[u32],
-    coverage: Option<&Coverage>,
-    results: Vec<Reduced>,
-) -> Option<Reduced> {
-    let area = patch.area(&job.indices);
-    let open_edges = components::open_edges(patch, &job.indices);
-    let mut scored = Vec::new();
-    for result in results {
-        let kept = job.kept_fraction(&result);
-        if kept > MAX_KEPT_FRACTION {
-            continue;
-        }
-        let indices = result.indices;
-        let error = result
-            .error
-            .max(deviation::measure(patch, charts, &job.indices, &indices));
-        let coverage_error = match coverage {
-            Some(before) => before.expected_error(&Coverage::of(patch, &indices)),
-            None => 0.0,
-        };
-        let area_fraction = (patch.area(&indices) / area).min(1.0);
-        scored.push(Scored {
-            tears: components::open_edges(patch, &indices) > open_edges,
-            // The error is scaled by the square of the triangles that are kept for each unit of
-            // area that is kept.
-            cost: error.max(coverage_error) * kept * kept
-                / (area_fraction * area_fraction).max(1e-6),
-            result: Reduced { indices, error },
-        });
-    }
-    let best = scored
-        .into_iter()
-        .min_by(|a, b| a.tears.cmp(&b.tears).then(a.cost.total_cmp(&b.cost)))?;
-    Some(best.result)
-}
-
-/// The result of one method, with the scores that [`choose_best`] compares.
-struct Scored {
-    /// Whether it has more open edges than the input.
-    tears: bool,
-    cost: f32,
-    result: Reduced,
 }

@@ -5,8 +5,7 @@
 //! area's gradient at the vertex, it is the radius of a tube or half the width of a ribbon (Desbrun
 //! and others, "Implicit Fairing of Irregular Meshes", 1999).
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::links::{Link, Links};
@@ -226,7 +225,7 @@ impl ThinRegions {
     /// The strand's size for each region that is a strand or a link of one, keyed by the region's
     /// root.
     fn strand_sizes(&mut self, topology: &Topology) -> HashMap<u32, f32> {
-        let mut sizes = HashMap::new();
+        let mut sizes = HashMap::default();
         let mut links = Vec::new();
         for &(root, ref region) in &self.by_root {
             if region.is_strand() {

@@ -7,8 +7,7 @@
 //!
 //! `mesh/mod.rs` defines *patch* and *strand*.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::locks::Locks;

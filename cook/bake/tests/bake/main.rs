@@ -25,6 +25,7 @@ mod pinned;
 mod pixel_art_layers;
 mod precision;
 mod psd_files;
+mod seams;
 mod shipping_textures;
 mod sky;
 mod terrain;

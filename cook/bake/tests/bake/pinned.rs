@@ -42,7 +42,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
             mesh::RECIPE,
             &sources.map(|source| mesh::bake(source, &params).unwrap())
         ),
-        (9, "b306268981804815".into())
+        (10, "f688db6969a69bce".into())
     );
 }
 

@@ -1,6 +1,6 @@
 //! Finds the open edges that two meshes of a model both have.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::table::Contacts;
 use crate::mesh::placement::Placed;
@@ -20,7 +20,7 @@ pub(super) fn find(placed: &[Placed], contacts: &mut [Contacts]) {
         });
         ([a.min(b), a.max(b)], inner)
     };
-    let mut first_users = HashMap::new();
+    let mut first_users = HashMap::default();
     for (node, mesh) in placed.iter().enumerate() {
         for &edge in &mesh.topology.open_edges {
             let (ends, inner) = cells(mesh, edge);
