@@ -45,7 +45,7 @@ pub use usd::UsdImporter;
 
 /// The version of the import step's code. Raise it whenever the same input gives a different
 /// [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 16;
+pub const RECIPE_VERSION: u32 = 17;
 
 /// The exact versions of the libraries that affect a [`Model`]. Cache keys include this string.
 pub const LIBRARIES: &str = "draco-core 2.3.3, earcut 0.4.12, glam 0.30.10, libm 0.2.16, meshopt 0.7.0, serde_json 1.0.157, ufbx 0.11.5";

@@ -85,6 +85,12 @@ fn load_options(bytes: &[u8]) -> LoadOpts<'static> {
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,
         generate_missing_normals: true,
+        thread_opts: ufbx::ThreadOpts {
+            pool: ufbx_scene::thread_pool(),
+            ..Default::default()
+        },
+        // On several threads, ufbx would refuse a text array whose stated length is wrong.
+        force_single_thread_ascii_parsing: true,
         ..ufbx_scene::options(bytes.len())
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn restore_comments(text: &mut [u8], keyword: &[u8], is_shared: impl 
 pub(super) fn protect(text: &mut Cow<[u8]>) {
     let is_line_feed = |byte: &u8| *byte == b'\n';
     let mut search_start = 0;
-    while let Some(distance) = text[search_start..].iter().position(|&byte| byte == b'#') {
+    while let Some(distance) = memchr::memchr(b'#', &text[search_start..]) {
         let sign = search_start + distance;
         let start = text[..sign]
             .iter()

@@ -4,28 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::hash_signs;
 use super::prepare::prepare;
-use super::prescan::Prescan;
 use super::{mtl, text};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
 use crate::ufbx_scene::Library;
 use crate::{Files, limits, paths};
 
-/// Reads every library that the OBJ file names. Returns their joined text, and the library of each
-/// material by name.
+/// Reads every library that the `arguments` of `mtllib` statements name. Returns their joined text,
+/// and the library of each material by name.
 pub(super) fn read(
-    prescan: &Prescan,
+    arguments: &[String],
+    names_with_signs: &BTreeSet<String>,
     files: &mut dyn Files,
     builder: &mut ModelBuilder,
 ) -> Result<(Vec<u8>, BTreeMap<String, Library>)> {
     let mut loader = LibraryLoader {
         files,
-        names_with_signs: &prescan.names_with_signs,
+        names_with_signs,
         text: Vec::new(),
         library_by_material: BTreeMap::new(),
         loaded_paths: BTreeSet::new(),
     };
-    for argument in &prescan.libraries {
+    for argument in arguments {
         // The standard separates several names with spaces, but tools also write one name that holds spaces.
         if loader.add(argument.trim_matches('"'), builder)? {
             continue;

@@ -1,15 +1,17 @@
-//! Imports Wavefront OBJ and MTL through ufbx.
+//! Imports Wavefront OBJ and MTL.
 //!
-//! ufbx reads only one material library, drops smoothing group numbers and reports no line numbers. A quick
-//! pass over the text supplies these.
+//! The geometry is parsed here, in blocks of lines that run in parallel. ufbx reads the materials.
 
-mod dangling;
+mod block;
+mod geometry;
 mod hash_signs;
 mod libraries;
+mod materials;
+mod mesh;
 mod mtl;
 mod numbers;
+mod objects;
 mod prepare;
-mod prescan;
 mod smoothing;
 mod text;
 
@@ -18,7 +20,7 @@ use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
 use crate::registry::Registration;
-use crate::ufbx_scene::{self, ExtraInfo};
+use objects::Objects;
 use prepare::prepare;
 
 /// Imports Wavefront OBJ with its MTL libraries.
@@ -46,41 +48,17 @@ impl Importer for ObjImporter {
         builder: &mut ModelBuilder,
     ) -> Result<()> {
         let mut text = prepare(bytes)?;
-        numbers::replace_commas(&mut text, prescan::holds_coordinates)?;
-        let prescan = prescan::read(&text)?;
-        if prescan.has_dangling_indices {
-            dangling::drop_indices(&mut text, prescan.counts, builder);
-        }
-        if prescan.polygons == 0 {
-            if prescan.counts[prescan::POSITIONS] > 0 {
+        numbers::replace_commas(&mut text, block::holds_coordinates)?;
+        let geometry = block::parse_all(&text)?;
+        geometry.omissions.warn(builder);
+        if geometry.polygon_ends.is_empty() {
+            if !geometry.positions.is_empty() {
                 builder.warn("points and lines are left out");
             }
             return Ok(());
         }
-        let (mtl_text, libraries) = libraries::read(&prescan, files, builder)?;
-        let is_defined = |name: &str| libraries.contains_key(name);
-        if !prescan.names_with_signs.iter().all(|name| is_defined(name)) {
-            hash_signs::restore_comments(text.to_mut(), b"usemtl", is_defined);
-        }
-        let options = ufbx::LoadOpts {
-            file_format: ufbx::FileFormat::Obj,
-            obj_mtl_data: mtl_text.as_slice().into(),
-            // OBJ's `g` groups are selections of faces on one surface. As separate meshes they
-            // would crack apart when simplified.
-            obj_merge_groups: true,
-            ..ufbx_scene::options(text.len() + mtl_text.len())
-        };
-        let scene = ufbx_scene::load(&text, options)
-            .map_err(|error| prescan::find_invalid_number(&text).unwrap_or(error))?;
-        let normals = smoothing::normals(&scene, &prescan.smoothing);
-        ufbx_scene::import(
-            &scene,
-            &ExtraInfo {
-                file_bytes: text.len(),
-                libraries,
-                normals,
-            },
-            builder,
-        )
+        let objects = Objects::of(&geometry);
+        let materials = materials::import(&objects.materials, &geometry.libraries, files, builder)?;
+        mesh::add_all(&geometry, &objects.objects, &materials, builder)
     }
 }

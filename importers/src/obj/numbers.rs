@@ -1,4 +1,4 @@
-//! Reads numbers that were written with a decimal comma.
+//! Reads numbers, including those that were written with a decimal comma.
 
 use std::borrow::Cow;
 
@@ -10,6 +10,36 @@ pub(super) fn parse(word: &[u8]) -> Option<f64> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
+/// Reads one number of a position, a normal or a texture coordinate, which need not be finite.
+pub(super) fn parse_coordinate(word: &[u8]) -> Result<f64> {
+    if let Some(number) = parse(word) {
+        return Ok(number);
+    }
+    // Microsoft's C library prints `1.#INF`, `-1.#IND00` or `-nan(ind)` for what is not finite.
+    let lower_case = word.to_ascii_lowercase();
+    match lower_case.strip_prefix(b"-").unwrap_or(&lower_case) {
+        [b'0'..=b'9', b'.', b'#', ..] | [b'n', b'a', b'n', b'(', ..] => Ok(f64::NAN),
+        _ => bail!("{:?} is not a number", String::from_utf8_lossy(word)),
+    }
+}
+
+/// Parses a decimal integer with an optional minus sign. Returns `None` on overflow.
+pub(super) fn parse_integer(word: &[u8]) -> Option<i64> {
+    let (sign, digits) = match word.strip_prefix(b"-") {
+        Some(digits) => (-1, digits),
+        None => (1, word),
+    };
+    if digits.is_empty() {
+        return None;
+    }
+    let mut value: i64 = 0;
+    for &digit in digits {
+        let digit = char::from(digit).to_digit(10)?;
+        value = value.checked_mul(10)?.checked_add(digit.into())?;
+    }
+    Some(sign * value)
+}
+
 /// Turns decimal commas into points, and a comma after a number into a space, in the statements that
 /// `holds_numbers` picks. Any other comma stays, and the number that has it is refused later.
 pub(super) fn replace_commas(
@@ -17,7 +47,7 @@ pub(super) fn replace_commas(
     holds_numbers: fn(&Statement) -> bool,
 ) -> Result<()> {
     // Most files have no comma, or have one only in the comment at the top.
-    let Some(last_comma) = text.iter().rposition(|&byte| byte == b',') else {
+    let Some(last_comma) = memchr::memrchr(b',', text) else {
         return Ok(());
     };
     let mut edits = Vec::new();

@@ -38,17 +38,8 @@ pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>>
             return None;
         }
         let line = lines_read + 1;
-        let mut end = 0;
-        loop {
-            lines_read += 1;
-            let line_feed = text[end..].iter().position(|&byte| byte == b'\n');
-            end = line_feed.map_or(text.len(), |offset| end + offset + 1);
-            let is_continued =
-                matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n']);
-            if end == text.len() || !is_continued {
-                break;
-            }
-        }
+        let (end, lines) = end_of_statement(text, 0);
+        lines_read += lines;
         let statement = text.split_off(..end)?.trim_ascii();
         let keyword_end = statement.iter().position(u8::is_ascii_whitespace);
         let (keyword, rest) = statement.split_at(keyword_end.unwrap_or(statement.len()));
@@ -58,4 +49,32 @@ pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>>
             rest: rest.trim_ascii_start(),
         })
     })
+}
+
+/// Cuts the text between statements, into blocks of a little over `size` bytes.
+pub(super) fn blocks(mut text: &[u8], size: usize) -> Vec<&[u8]> {
+    let mut blocks = Vec::new();
+    while !text.is_empty() {
+        let (end, _) = end_of_statement(text, size.min(text.len()));
+        let (block, rest) = text.split_at(end);
+        blocks.push(block);
+        text = rest;
+    }
+    blocks
+}
+
+/// Returns the end of the statement that holds the byte at `start`, and its number of lines from
+/// there on.
+fn end_of_statement(text: &[u8], start: usize) -> (usize, usize) {
+    let mut end = start;
+    let mut lines = 0;
+    loop {
+        lines += 1;
+        let line_feed = memchr::memchr(b'\n', &text[end..]);
+        end = line_feed.map_or(text.len(), |offset| end + offset + 1);
+        let is_continued = matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n']);
+        if end == text.len() || !is_continued {
+            return (end, lines);
+        }
+    }
 }

@@ -11,14 +11,12 @@ const CHANNEL_NAMES: [[&str; 3]; 3] = [
     ["r", "g", "b"],
 ];
 
-/// Collects the colour of each record of one element.
+/// Reads the colour of each record of one element.
 pub(super) struct ColorReader {
     channels: [usize; 3],
     channel_type: NumberType,
     /// The column of the opacity, and the value that is opaque.
     alpha: Option<(usize, f64)>,
-    /// The channels are as the file gives them, and the opacity is from 0 to 1.
-    colors: Vec<[f32; 4]>,
 }
 
 impl ColorReader {
@@ -33,31 +31,31 @@ impl ColorReader {
             channels,
             channel_type: type_of(channels[0]),
             alpha: alpha.map(|[column]| (column, full_scale(type_of(column)))),
-            colors: Vec::new(),
         })
     }
 
-    pub(super) fn push(&mut self, record: &Record) {
+    /// Returns the channels as the file gives them, and the opacity from 0 to 1.
+    pub(super) fn read(&self, record: &Record) -> [f32; 4] {
         let [red, green, blue] = self.channels.map(|column| record.number(column) as f32);
         let alpha = match self.alpha {
             Some((column, opaque)) => (record.number(column) / opaque).clamp(0.0, 1.0),
             None => 1.0,
         };
-        self.colors.push([red, green, blue, alpha as f32]);
+        [red, green, blue, alpha as f32]
     }
 
-    /// Returns the linear colours.
-    pub(super) fn finish(mut self) -> Vec<[f32; 4]> {
+    /// Converts all of the element's colours to linear ones.
+    pub(super) fn linearize(&self, colors: &mut [[f32; 4]]) {
         let mut white = full_scale(self.channel_type);
         // Some programs store the range 0 to 255 in floating-point properties.
-        let mut channels = self.colors.iter().flat_map(|color| &color[..3]);
+        let mut channels = colors.iter().flat_map(|color| &color[..3]);
         if white == 1.0 && channels.any(|&channel| channel >= 2.0) {
             white = 255.0;
         }
         let to_linear = |channel: f32| srgb_to_linear(f64::from(channel.max(0.0)) / white) as f32;
         // Nearly all files have bytes, for which a table saves computing a power.
         let table: [f32; 256] = std::array::from_fn(|byte| to_linear(byte as f32));
-        for channel in self.colors.iter_mut().flat_map(|color| &mut color[..3]) {
+        for channel in colors.iter_mut().flat_map(|color| &mut color[..3]) {
             let byte = *channel as u8;
             *channel = if f32::from(byte) == *channel {
                 table[usize::from(byte)]
@@ -65,7 +63,6 @@ impl ColorReader {
                 to_linear(*channel)
             };
         }
-        self.colors
     }
 }
 

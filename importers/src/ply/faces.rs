@@ -53,31 +53,45 @@ impl Faces {
         let index_column = find_indices(element)?;
         let uv_column = element.find_list("texcoord");
         let texture_column = element.find_numbers(["texnumber"]);
-        let mut colors = ColorReader::new(element);
-        reader.read_all(element, |record| {
+        let colors = ColorReader::new(element);
+        let batches = reader.read_all(element, |faces: &mut Self, record| {
             let indices = record.list(index_column);
-            if indices.len() < 3 {
-                builder.warn("points and lines are left out");
-            }
             for &index in indices {
-                self.corners.push(to_index(index)?);
+                faces.corners.push(to_index(index)?);
             }
-            self.ends.push(self.corners.len());
+            faces.ends.push(faces.corners.len());
             if let Some(column) = uv_column {
-                self.push_uvs(record.list(column), indices.len())?;
+                faces.push_uvs(record.list(column), indices.len())?;
             }
             if let Some([column]) = texture_column {
-                self.textures.push(record.number(column) as i32);
+                faces.textures.push(record.number(column) as i32);
             }
-            if let Some(colors) = &mut colors {
-                colors.push(record);
+            if let Some(colors) = &colors {
+                faces.colors.push(colors.read(record));
             }
             Ok(())
         })?;
+        for batch in batches {
+            self.append(batch);
+        }
         if let Some(colors) = colors {
-            self.colors = colors.finish();
+            colors.linearize(&mut self.colors);
+        }
+        if (0..self.polygon_count()).any(|polygon| self.corners_of(polygon).len() < 3) {
+            builder.warn("points and lines are left out");
         }
         Ok(())
+    }
+
+    fn append(&mut self, next: Self) {
+        let first_corner = self.corners.len();
+        self.ends
+            .extend(next.ends.iter().map(|end| first_corner + end));
+        self.corners.extend(next.corners);
+        self.uvs.extend(next.uvs);
+        self.colors.extend(next.colors);
+        self.textures.extend(next.textures);
+        self.strip_triangles.extend(next.strip_triangles);
     }
 
     fn push_uvs(&mut self, numbers: &[f64], corner_count: usize) -> Result<()> {
@@ -100,13 +114,17 @@ impl Faces {
         reader: &mut RecordReader,
     ) -> Result<()> {
         let index_column = find_indices(element)?;
-        reader.read_all(element, |record| {
+        let batches = reader.read_all(element, |faces: &mut Self, record| {
             let indices = record.list(index_column);
             for strip in indices.split(|&index| index == STRIP_RESTART) {
-                self.push_strip(strip)?;
+                faces.push_strip(strip)?;
             }
             Ok(())
-        })
+        })?;
+        for batch in batches {
+            self.append(batch);
+        }
+        Ok(())
     }
 
     fn push_strip(&mut self, strip: &[f64]) -> Result<()> {

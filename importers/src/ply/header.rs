@@ -27,6 +27,16 @@ pub(super) enum NumberType {
 }
 
 impl NumberType {
+    /// The size of one number in a binary file.
+    pub(super) fn bytes(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
     fn from_name(name: &str) -> Result<Self> {
         Ok(match name {
             "char" | "int8" => Self::I8,

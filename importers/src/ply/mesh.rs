@@ -152,6 +152,13 @@ impl Assembler<'_> {
         face_color: Option<[f32; 4]>,
     ) -> u32 {
         let vertex = vertex as usize;
+        // Unless faces have attributes, all corners at one of the file's vertices are equal.
+        if self.faces.uvs.is_empty()
+            && self.faces.colors.is_empty()
+            && let Some(welded) = self.welder.latest_vertex_at(vertex)
+        {
+            return welded;
+        }
         let vertices = self.vertices;
         // Of two sources for an attribute, the one with the finer detail is used.
         let mut uv = face_uv.or(vertices.uvs.get(vertex).copied());

@@ -17,7 +17,7 @@ use crate::registry::Registration;
 use crate::words::without_byte_order_mark;
 use faces::Faces;
 use header::Header;
-use records::{Record, RecordReader};
+use records::RecordReader;
 use vertices::Vertices;
 
 /// Imports PLY files.
@@ -57,7 +57,7 @@ impl Importer for PlyImporter {
                 "tristrips" => faces.read_strips(element, &mut reader)?,
                 other => {
                     builder.warn(format!("the `{other:.40}` elements are left out"));
-                    reader.read_all(element, |_: &Record| Ok(()))?;
+                    reader.read_all::<()>(element, |(), _| Ok(()))?;
                 }
             }
         }

@@ -1,9 +1,16 @@
 //! Reads the records after the header, whatever their encoding.
 
-use super::header::{Element, Encoding, Header, NumberType};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::header::{Element, Encoding, Header, NumberType, Property};
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::words::Words;
+
+/// The number of records that one task reads.
+const BATCH_RECORDS: usize = 1 << 13;
 
 /// The values of one vertex, face or other record.
 #[derive(Default)]
@@ -25,6 +32,7 @@ impl Record {
 }
 
 /// A position in the file's records.
+#[derive(Clone)]
 pub(super) enum RecordReader<'a> {
     Text(Words<'a>),
     Binary { rest: &'a [u8], is_big_endian: bool },
@@ -41,28 +49,78 @@ impl<'a> RecordReader<'a> {
         }
     }
 
-    /// Passes each record of `element` to `visit`. Every record takes at least a byte, so a false
-    /// count ends in an error as soon as the file does.
-    pub(super) fn read_all(
+    /// Reads the records of `element` in batches, which run in parallel. `add` adds each record to
+    /// the result of its batch, and the results are returned in order.
+    pub(super) fn read_all<Batch: Default + Send>(
         &mut self,
         element: &Element,
-        mut visit: impl FnMut(&Record) -> Result<()>,
-    ) -> Result<()> {
+        add: impl Fn(&mut Batch, &Record) -> Result<()> + Sync,
+    ) -> Result<Vec<Batch>> {
         ensure!(
             !element.properties.is_empty(),
             "`{:.40}` has no properties",
             element.name
         );
+        let mut starts = Vec::new();
+        for first in (0..element.count).step_by(BATCH_RECORDS) {
+            let indices = first..element.count.min(first + BATCH_RECORDS);
+            starts.push((self.clone(), indices.clone()));
+            // Every record takes at least a byte, so a false count ends the loop as soon as the file
+            // ends. Reading the batch then meets the same error, and knows its record.
+            if self.skip_records(element, indices.len()).is_err() {
+                break;
+            }
+        }
+        let batches: Vec<Result<Batch>> = starts
+            .into_par_iter()
+            .map(|(mut reader, indices)| reader.read_batch(element, indices, &add))
+            .collect();
+        batches.into_iter().collect()
+    }
+
+    fn read_batch<Batch: Default>(
+        &mut self,
+        element: &Element,
+        indices: Range<usize>,
+        add: impl Fn(&mut Batch, &Record) -> Result<()>,
+    ) -> Result<Batch> {
+        let mut batch = Batch::default();
         let mut record = Record::default();
-        for index in 0..element.count {
+        for index in indices {
             let result = self.read_record(element, &mut record);
-            if let Err(error) = result.and_then(|()| visit(&record)) {
+            if let Err(error) = result.and_then(|()| add(&mut batch, &record)) {
                 return Err(
                     self.locate(error.context(format_args!("{:.40} {index}", element.name)))
                 );
             }
         }
+        Ok(batch)
+    }
+
+    /// Moves past records, and converts no number but the lengths of their lists.
+    fn skip_records(&mut self, element: &Element, count: usize) -> Result<()> {
+        for _ in 0..count {
+            for property in &element.properties {
+                let length = self.read_length(property)? as usize;
+                let is_complete = match self {
+                    Self::Text(words) => (0..length).all(|_| words.next_word().is_some()),
+                    Self::Binary { rest, .. } => {
+                        let bytes = length * property.number_type.bytes();
+                        rest.split_off(..bytes).is_some()
+                    }
+                };
+                ensure!(is_complete, "the file is cut off");
+            }
+        }
         Ok(())
+    }
+
+    /// The number of values that the next record has for `property`.
+    fn read_length(&mut self, property: &Property) -> Result<u32> {
+        match property.length_type {
+            Some(length_type) => to_index(self.read_number(length_type)?),
+            None => Ok(1),
+        }
     }
 
     /// Reports data after the last record, which suggests that the header's counts are wrong.
@@ -95,11 +153,7 @@ impl<'a> RecordReader<'a> {
         record.starts.clear();
         for property in &element.properties {
             record.starts.push(record.numbers.len());
-            let length = match property.length_type {
-                Some(length_type) => to_index(self.read_number(length_type)?)?,
-                None => 1,
-            };
-            for _ in 0..length {
+            for _ in 0..self.read_length(property)? {
                 record.numbers.push(self.read_number(property.number_type)?);
             }
         }

@@ -43,11 +43,10 @@ impl Vertices {
         let uv_columns = UV_NAMES
             .into_iter()
             .find_map(|names| element.find_numbers(names));
-        let mut colors = ColorReader::new(element);
+        let colors = ColorReader::new(element);
 
         builder.count_geometry(0, element.count)?;
-        let mut vertices = Self::default();
-        reader.read_all(element, |record| {
+        let batches = reader.read_all(element, |vertices: &mut Self, record| {
             let position = DVec3::from(position_columns.map(|column| record.number(column)));
             ensure!(position.is_finite(), "the position is not finite");
             vertices.positions.push(position);
@@ -60,13 +59,20 @@ impl Vertices {
                     .uvs
                     .push(flip_uv(record.number(u), record.number(v)));
             }
-            if let Some(colors) = &mut colors {
-                colors.push(record);
+            if let Some(colors) = &colors {
+                vertices.colors.push(colors.read(record));
             }
             Ok(())
         })?;
+        let mut vertices = Self::default();
+        for batch in batches {
+            vertices.positions.extend(batch.positions);
+            vertices.normals.extend(batch.normals);
+            vertices.uvs.extend(batch.uvs);
+            vertices.colors.extend(batch.colors);
+        }
         if let Some(colors) = colors {
-            vertices.colors = colors.finish();
+            colors.linearize(&mut vertices.colors);
         }
         Ok(vertices)
     }

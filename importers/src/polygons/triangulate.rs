@@ -10,6 +10,9 @@ use crate::limits;
 /// Rounding in the file may put a corner on the wrong side of an edge by this fraction of the polygon's size.
 const RELATIVE_TOLERANCE: f64 = 1e-6;
 
+/// Ears that miss a polygon's area by more than this fraction have failed.
+const MAX_AREA_ERROR: f64 = 0.01;
+
 /// Triangulates any polygon. It keeps its buffers from one polygon to the next.
 #[derive(Default)]
 pub(crate) struct Triangulator {
@@ -29,6 +32,7 @@ impl Triangulator {
         match corner_count {
             0..3 => return Ok(&[]),
             3 => return Ok(&[[0, 1, 2]]),
+            4 => return Ok(split_quad([0, 1, 2, 3].map(position), 0)),
             _ => limits::POLYGON_CORNERS.check(corner_count as u64)?,
         }
         let first = position(0);
@@ -47,6 +51,39 @@ impl Triangulator {
             }
         }
         Ok(&self.triangles)
+    }
+
+    /// Triangulates as [`Self::triangulate`] does, but splits a quadrilateral along its shorter
+    /// diagonal where its shape allows that.
+    pub(crate) fn triangulate_evenly(
+        &mut self,
+        corner_count: usize,
+        position: impl Fn(usize) -> DVec3,
+    ) -> Result<&[[usize; 3]]> {
+        if corner_count != 4 {
+            return self.triangulate(corner_count, position);
+        }
+        let [a, b, c, d] = [0, 1, 2, 3].map(position);
+        let shorter = usize::from(b.distance_squared(d) < a.distance_squared(c));
+        Ok(split_quad([a, b, c, d], shorter))
+    }
+}
+
+/// Splits a quadrilateral along the diagonal from the `preferred` corner, 0 or 1. If either diagonal
+/// folds it by more than a right angle, as in a concave or twisted one, the flatter is taken.
+fn split_quad(corners: [DVec3; 4], preferred: usize) -> &'static [[usize; 3]] {
+    static SPLITS: [[[usize; 3]; 2]; 2] = [[[0, 1, 2], [0, 2, 3]], [[1, 2, 3], [1, 3, 0]]];
+    let normal = |triangle: [usize; 3]| {
+        let [a, b, c] = triangle.map(|corner| corners[corner]);
+        (b - a).cross(c - a).normalize_or_zero()
+    };
+    let flatness = SPLITS.map(|[first, second]| normal(first).dot(normal(second)));
+    let other = 1 - preferred;
+    let is_folded = flatness[0].min(flatness[1]) <= 0.0;
+    if is_folded && flatness[other] > flatness[preferred] {
+        &SPLITS[other]
+    } else {
+        &SPLITS[preferred]
     }
 }
 
@@ -102,12 +139,25 @@ fn project(offsets: &[DVec3], normal: DVec3) -> Vec<DVec2> {
 fn clip_ears(points: &[DVec2]) -> Vec<[usize; 3]> {
     let mut corners: Vec<usize> = Vec::new();
     Earcut::new().earcut(points.iter().map(DVec2::to_array), &[], &mut corners);
-    let mut triangles = corners.as_chunks::<3>().0.to_vec();
-    for triangle in &mut triangles {
+    let doubled_area = |triangle: [usize; 3]| {
         let [a, b, c] = triangle.map(|corner| points[corner]);
-        if (b - a).perp_dot(c - a) < 0.0 {
+        (b - a).perp_dot(c - a)
+    };
+    let mut triangles = corners.as_chunks::<3>().0.to_vec();
+    let mut covered = 0.0;
+    for triangle in &mut triangles {
+        let area = doubled_area(*triangle);
+        covered += area.abs();
+        if area < 0.0 {
             triangle.swap(1, 2);
         }
+    }
+    // Ears may leave a hole where a bent polygon's outline seems to cross itself. A fan leaves none.
+    let enclosed: f64 = fan(points.len()).map(doubled_area).sum();
+    let has_hole = triangles.len() < points.len() - 2
+        && (covered - enclosed).abs() > enclosed * MAX_AREA_ERROR;
+    if has_hole {
+        return fan(points.len()).collect();
     }
     triangles
 }

@@ -56,6 +56,22 @@ impl CornerWelder {
         self.add_vertex(position_index, corner)
     }
 
+    /// The latest vertex at one of the file's positions, if there is any.
+    pub(crate) fn latest_vertex_at(&self, position_index: usize) -> Option<u32> {
+        let vertex = self.latest_vertex[position_index];
+        (vertex != NO_VERTEX).then_some(vertex)
+    }
+
+    /// Returns the mesh so far, and starts another over the same positions. The time that this
+    /// takes depends only on the size of the mesh.
+    pub(crate) fn take_mesh(&mut self) -> Mesh {
+        for position_index in self.source_vertices.drain(..) {
+            self.latest_vertex[position_index as usize] = NO_VERTEX;
+        }
+        self.previous_vertex.clear();
+        std::mem::take(&mut self.mesh)
+    }
+
     fn add_vertex(&mut self, position_index: usize, corner: &Corner) -> u32 {
         let mesh = &mut self.mesh;
         let vertex = mesh.positions.len() as u32;

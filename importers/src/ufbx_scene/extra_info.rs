@@ -9,8 +9,6 @@ pub(crate) struct ExtraInfo {
     pub(crate) file_bytes: usize,
     /// The library that defines each material, by the material's name.
     pub(crate) libraries: BTreeMap<String, Library>,
-    /// The normal of each polygon corner that its smoothing group implies, by the mesh's index.
-    pub(crate) normals: BTreeMap<u32, Vec<[f32; 3]>>,
 }
 
 /// An MTL file.

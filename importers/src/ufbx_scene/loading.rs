@@ -1,6 +1,9 @@
 //! Parses a file with ufbx, within the importers' limits.
 
-use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot};
+use std::ffi::c_void;
+
+use rayon::prelude::*;
+use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot, ThreadPoolContext};
 
 use crate::error::{ImportError, Result};
 use crate::limits;
@@ -25,6 +28,27 @@ pub(crate) fn options<'a>(file_bytes: usize) -> LoadOpts<'a> {
         path_separator: b'/',
         ..Default::default()
     }
+}
+
+/// Lets ufbx run its tasks on rayon's threads. Each task inflates one array of a binary file.
+pub(crate) fn thread_pool() -> ufbx::ThreadPool {
+    extern "C" fn run(_: *mut c_void, context: ThreadPoolContext, _: u32, start: u32, count: u32) {
+        (start..start + count).into_par_iter().for_each(|task| {
+            // SAFETY: ufbx asks for each of these tasks to run once, on any thread. Its context
+            // outlives this call, which returns only when all of them have finished.
+            unsafe { ufbx::thread_pool_run_task(context, task) }
+        });
+    }
+    // `run` has waited already.
+    extern "C" fn wait(_: *mut c_void, _: ThreadPoolContext, _: u32, _: u32) {}
+
+    let pool = ufbx::RawThreadPool {
+        run_fn: Some(run),
+        wait_fn: Some(wait),
+        ..Default::default()
+    };
+    // SAFETY: the pool has both functions that ufbx requires, and neither reads the user pointer.
+    ufbx::ThreadPool::Raw(unsafe { ufbx::Unsafe::new(pool) })
 }
 
 /// Parses a file, and rewords ufbx's errors for users.

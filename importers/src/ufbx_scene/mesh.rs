@@ -3,7 +3,6 @@
 //! A part is a submesh: the triangles that share one material.
 
 use cookhouse_formats::scene::MeshUse;
-use cookhouse_math::color::srgb_to_linear;
 use glam::DVec3;
 
 use super::vector::to_dvec3;
@@ -11,6 +10,7 @@ use super::weld::{PartSets, Welder};
 use super::{deformation, polygon};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
+use crate::polygons::VertexColors;
 use crate::uv_sets::UvSets;
 use crate::{limits, polygons};
 
@@ -30,12 +30,11 @@ pub(super) struct ConvertedMesh {
     pub(super) origin: DVec3,
 }
 
-/// Adds `source` to the model if it has triangles. `smoothed_normals` supplies the corners that lack a normal.
-/// `part_sets` has an entry for each of the mesh's `material_parts`.
+/// Adds `source` to the model if it has triangles. `part_sets` has an entry for each of the mesh's
+/// `material_parts`.
 pub(super) fn convert(
     source: &ufbx::Mesh,
     name: &str,
-    smoothed_normals: Option<&[[f32; 3]]>,
     part_sets: &[PartSets],
     builder: &mut ModelBuilder,
 ) -> Result<Option<ConvertedMesh>> {
@@ -52,7 +51,7 @@ pub(super) fn convert(
     check_positions(source)?;
 
     let origin = choose_origin(source);
-    let mut welder = Welder::new(source, smoothed_normals, origin);
+    let mut welder = Welder::new(source, origin);
     let parts = add_triangles(source, part_sets, &mut welder)?;
     if parts.is_empty() {
         return Ok(None);
@@ -65,7 +64,10 @@ pub(super) fn convert(
 
     let mut mesh = welder.vertices.mesh;
     mesh.name = name.to_owned();
-    linearize_colors(&mut mesh.colors);
+    let colors = VertexColors::new(mesh.colors.iter().copied());
+    for color in &mut mesh.colors {
+        *color = colors.to_linear(*color);
+    }
     builder.count_geometry(0, mesh.positions.len())?;
     let deformation = deformation::read(source, &welder.vertices.source_vertices, builder)?;
     let mesh_use = builder.add_mesh(mesh, deformation)?;
@@ -140,16 +142,4 @@ fn add_triangles(
         }
     }
     Ok(parts)
-}
-
-/// Converts vertex colours from sRGB to linear. Sculpting and scanning tools write sRGB vertex
-/// colours, and some of them use the range 0 to 255.
-fn linearize_colors(colors: &mut [[f32; 4]]) {
-    let components = || colors.iter().flat_map(|color| &color[..3]);
-    let are_bytes = components().any(|&value| value > 1.0)
-        && components().all(|&value| value == f32::from(value as u8));
-    let white = if are_bytes { 255.0 } else { 1.0 };
-    for value in colors.iter_mut().flat_map(|color| &mut color[..3]) {
-        *value = srgb_to_linear(f64::from(*value) / white) as f32;
-    }
 }

@@ -1,4 +1,4 @@
-//! Converts a scene that ufbx has loaded into the model. The FBX and OBJ importers share this code.
+//! Converts a scene that ufbx has loaded into the model. The OBJ importer uses it for materials only.
 
 mod animation;
 mod camera_light;
@@ -19,7 +19,6 @@ mod vector;
 mod weld;
 
 pub(crate) use extra_info::{ExtraInfo, Library};
-pub(crate) use loading::{load, options};
-pub(crate) use scene::import;
+pub(crate) use loading::{load, options, thread_pool};
+pub(crate) use scene::{import, import_materials};
 pub use texture::is_named_like_normal_map;
-pub(crate) use vector::to_dvec3;

@@ -15,6 +15,7 @@ use super::{camera_light, deformation};
 use crate::ColliderKind;
 use crate::builder::{LodThreshold, ModelBuilder};
 use crate::error::Result;
+use crate::uv_sets::UvSets;
 
 /// Adds a loaded scene's nodes, meshes, skins and animations to the model.
 pub(crate) fn import(
@@ -67,6 +68,26 @@ pub(crate) fn import(
         extra_info.file_bytes,
         importer.builder,
     )
+}
+
+/// Adds only the first material of each of a loaded scene's meshes, and returns their indices.
+pub(crate) fn import_materials(
+    scene: &ufbx::Scene,
+    extra_info: &ExtraInfo,
+    builder: &mut ModelBuilder,
+) -> Result<Vec<u32>> {
+    warn_of_unsupported_features(scene, builder);
+    let mut cache = MaterialCache::default();
+    let mut indices = Vec::new();
+    for mesh in &scene.meshes {
+        indices.push(match mesh.materials.first() {
+            Some(material) => {
+                cache.get_or_import(material, mesh, UvSets::FIRST, extra_info, builder)?
+            }
+            None => builder.default_material(),
+        });
+    }
+    Ok(indices)
 }
 
 /// Adds the file's LOD groups. A group's levels are its node's children, in order.
@@ -234,9 +255,8 @@ impl<'a> SceneImporter<'a> {
             } else {
                 &source.element.name
             };
-            let normals = self.extra_info.normals.get(&id).map(Vec::as_slice);
             let part_sets = self.choose_part_sets(source)?;
-            let converted = mesh::convert(source, name, normals, &part_sets, self.builder)?;
+            let converted = mesh::convert(source, name, &part_sets, self.builder)?;
             self.meshes.insert(id, converted);
         }
         let Some(converted) = &self.meshes[&id] else {

@@ -34,19 +34,14 @@ pub(super) struct Welder<'a> {
     /// Whether a corner lacked texture coordinates that other corners have.
     pub(super) has_missing_uvs: bool,
     source: &'a ufbx::Mesh,
-    smoothed_normals: Option<&'a [[f32; 3]]>,
     has_normals: bool,
     has_tangents: bool,
     origin: DVec3,
 }
 
 impl<'a> Welder<'a> {
-    /// `smoothed_normals` supplies the corners that lack a normal. `origin` is subtracted from every position.
-    pub(super) fn new(
-        source: &'a ufbx::Mesh,
-        smoothed_normals: Option<&'a [[f32; 3]]>,
-        origin: DVec3,
-    ) -> Self {
+    /// `origin` is subtracted from every position.
+    pub(super) fn new(source: &'a ufbx::Mesh, origin: DVec3) -> Self {
         // Without smoothing data, the normals that ufbx generates are only a guess. They are
         // dropped, so that the cook generates its own.
         let normals_are_guessed = source.generated_normals
@@ -59,7 +54,6 @@ impl<'a> Welder<'a> {
             vertices: CornerWelder::new(source.vertex_position.values.len()),
             has_missing_uvs: false,
             source,
-            smoothed_normals,
             has_normals,
             has_tangents: has_normals && has_tangents,
             origin,
@@ -80,21 +74,16 @@ impl<'a> Welder<'a> {
         } else {
             None
         };
-        let normal = match (file_normal, self.smoothed_normals) {
-            (Some(normal), _) => Some(normal.as_vec3().into()),
-            (None, Some(smoothed)) => Some(smoothed[corner]),
-            // A zero normal tells the cook to generate one.
-            (None, None) if self.has_normals => Some([0.0; 3]),
-            (None, None) => None,
-        };
+        // A zero normal tells the cook to generate one.
+        let normal = file_normal.unwrap_or_default();
         let UvSets(numbers) = sets.uvs;
         let uvs = numbers.map(|number| self.read_uv(number, corner));
         let position_index = source.vertex_position.indices[corner] as usize;
         let position = to_dvec3(source.vertex_position.values[position_index]) - self.origin;
         Corner {
             position: position.as_vec3().into(),
-            normal,
-            tangent: self.read_tangent(sets.tangents, corner, file_normal.unwrap_or_default()),
+            normal: self.has_normals.then(|| normal.as_vec3().into()),
+            tangent: self.read_tangent(sets.tangents, corner, normal),
             uvs,
             color: read_color(&source.vertex_color, corner),
         }

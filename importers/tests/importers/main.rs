@@ -12,6 +12,7 @@ mod gltf_file;
 mod gltf_materials;
 mod light_tables;
 mod lods;
+mod long_files;
 mod mutation;
 mod obj;
 mod ply;

@@ -8,6 +8,7 @@ use glam::Vec2;
 
 use crate::support::{
     OBJ, area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
+    triangles,
 };
 
 const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n";
@@ -410,5 +411,46 @@ fn map_ns_and_map_refl_are_read_only_from_blender_files() {
         assert!(model.images.is_empty());
         assert_warns(&model, "`map_Ns` is left out");
         assert_warns(&model, "`map_refl` is left out");
+    }
+}
+
+#[test]
+fn a_bent_quad_is_split_along_its_shorter_diagonal() {
+    let vertices = "v 0 0 0\nv 3 0 1\nv 4 1 0\nv 1 1 1\n";
+    for face in ["f 1 2 3 4", "f 2 3 4 1"] {
+        let model = import(OBJ, format!("{vertices}{face}").as_bytes(), &[]).unwrap();
+        for triangle in triangles(&model) {
+            let raised = triangle.iter().filter(|corner| corner.z == 1.0);
+            assert_eq!(raised.count(), 2, "{face}");
+        }
+    }
+}
+
+#[test]
+fn normals_that_a_c_library_printed_as_not_finite_are_generated() {
+    for word in ["-1.#IND00", "1.#QNAN0", "-nan(ind)", "nan"] {
+        let text = format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn {word} 0 1\nf 1//1 2//1 3//1");
+        let model = import(OBJ, text.as_bytes(), &[]).unwrap();
+        let normals = &model.meshes[0].normals;
+        assert!(normals.iter().all(|&normal| normal == [0.0; 3]), "{word}");
+    }
+}
+
+#[test]
+fn faces_before_the_first_material_do_not_take_it() {
+    let text = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nusemtl red\nf 3 2 1";
+    let library: &[u8] = b"newmtl red\nKd 1 0 0";
+    let model = import(OBJ, text.as_bytes(), &[("a.mtl", library)]).unwrap();
+    let materials = &model.nodes[0].mesh.as_ref().unwrap().materials;
+    let is_red = |&index: &u32| model.materials[index as usize].name == "red";
+    assert_eq!(Vec::from_iter(materials.iter().map(is_red)), [false, true]);
+}
+
+#[test]
+fn a_polygon_whose_outline_crosses_itself_leaves_no_hole() {
+    let vertices = "v 0 0 0\nv 4 0 0\nv 0 2 0.1\nv 3 2 0\nv 1 1 0.2\n";
+    for (face, triangle_count) in [("f 1 2 3 4", 2), ("f 1 2 3 4 5", 3)] {
+        let model = import(OBJ, format!("{vertices}{face}").as_bytes(), &[]).unwrap();
+        assert_eq!(triangles(&model).len(), triangle_count, "{face}");
     }
 }

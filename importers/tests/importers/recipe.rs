@@ -18,7 +18,7 @@ fn changed_output_needs_a_new_recipe_version() {
         Fbx::rich().import(),
         import(OBJ, obj::RICH.as_bytes(), &obj::LIBRARIES),
     ];
-    assert_pinned(models, 16, "83004565a92b5176");
+    assert_pinned(models, 17, "83004565a92b5176");
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn changed_output_of_usd_ply_or_stl_needs_a_new_recipe_version() {
         import(PLY, ply::RICH.as_bytes(), &[]),
         import(STL, &stl::binary("", &stl::chamfer()), &[]),
     ];
-    assert_pinned(models, 16, "e9c492262e5aed21");
+    assert_pinned(models, 17, "e9c492262e5aed21");
 }
 
 #[track_caller]

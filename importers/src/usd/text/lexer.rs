@@ -151,6 +151,13 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The text from here to the next `]`, unless a comment could hide that bracket or a comma.
+    pub(super) fn peek_plain_array(&self) -> Option<&'a [u8]> {
+        let rest = &self.text[self.offset..];
+        let length = memchr::memchr3(b']', b'#', b'/', rest)?;
+        (rest[length] == b']').then(|| &rest[..length])
+    }
+
     /// The error for when `expected` should come next.
     pub(super) fn unexpected(&self, expected: &str) -> ImportError {
         if self.peek().is_none() {
@@ -196,7 +203,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past `length` bytes, and then past any white space and comments.
-    fn advance(&mut self, length: usize) {
+    pub(super) fn advance(&mut self, length: usize) {
         self.offset += length;
         loop {
             let rest = &self.text[self.offset..];

@@ -2,10 +2,15 @@
 
 use std::rc::Rc;
 
+use rayon::prelude::*;
+
 use super::lexer::Lexer;
 use crate::error::{Result, ensure};
 use crate::usd::path::Token;
 use crate::usd::value::{NumberKind, Sample, Value};
+
+/// An array of numbers is cut into pieces of about this many bytes, which are parsed in parallel.
+const PIECE_BYTES: usize = 1 << 16;
 
 /// The kind of the numbers in an attribute of the type `type_name`.
 pub(super) fn number_kind(type_name: &str) -> NumberKind {
@@ -60,6 +65,12 @@ pub(super) fn parse_value(lexer: &mut Lexer, kind: NumberKind) -> Result<Value> 
     }
     let mut elements = Elements::default();
     if lexer.accept(b'[') {
+        if let Some(text) = lexer.peek_plain_array()
+            && let Some(parsed) = parse_long_array(text)
+        {
+            elements = parsed;
+            lexer.advance(text.len());
+        }
         parse_items(lexer, b']', |lexer| elements.parse_element(lexer))?;
     } else {
         elements.parse_element(lexer)?;
@@ -72,6 +83,58 @@ pub(super) fn parse_value(lexer: &mut Lexer, kind: NumberKind) -> Result<Value> 
         "an array mixes numbers and text"
     );
     Ok(Value::Texts(Rc::new(elements.texts)))
+}
+
+/// Parses the text between an array's brackets in parallel. Returns `None` if it is short, or is not
+/// simply numbers or tuples of numbers. The caller then parses it in order, and so locates any error.
+fn parse_long_array(mut text: &[u8]) -> Option<Elements> {
+    if text.len() <= PIECE_BYTES {
+        return None;
+    }
+    let mut pieces = Vec::new();
+    let has_tuples = text.starts_with(b"(");
+    while text.len() > PIECE_BYTES {
+        // A piece ends where a tuple starts, or else after a comma.
+        let end = if has_tuples {
+            memchr::memchr(b'(', &text[PIECE_BYTES..])
+        } else {
+            memchr::memchr(b',', &text[PIECE_BYTES..]).map(|comma| comma + 1)
+        };
+        let Some(end) = end else { break };
+        let piece = text.split_off(..PIECE_BYTES + end)?;
+        if !piece.trim_ascii_end().ends_with(b",") {
+            return None;
+        }
+        pieces.push(piece);
+    }
+    if !text.trim_ascii().is_empty() {
+        pieces.push(text);
+    }
+
+    let parsed: Option<Vec<_>> = pieces.into_par_iter().map(parse_piece).collect();
+    let mut elements = Elements::default();
+    for (numbers, width) in parsed? {
+        if !elements.numbers.is_empty() && width != elements.width {
+            return None;
+        }
+        elements.numbers.extend(numbers);
+        elements.width = width;
+    }
+    Some(elements)
+}
+
+/// Returns the numbers in a piece of an array, and the count of them in each element.
+fn parse_piece(piece: &[u8]) -> Option<(Vec<f64>, usize)> {
+    let mut lexer = Lexer::new(piece);
+    let mut elements = Elements::default();
+    while lexer.peek().is_some() {
+        elements.parse_element(&mut lexer).ok()?;
+        if !lexer.accept(b',') {
+            break;
+        }
+    }
+    let is_whole = lexer.peek().is_none() && elements.texts.is_empty();
+    is_whole.then_some((elements.numbers, elements.width))
 }
 
 /// Parses `{ time: value, ... }`.
