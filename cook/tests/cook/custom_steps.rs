@@ -148,3 +148,21 @@ fn an_output_that_is_a_model_or_an_image_is_cooked_further() {
         128
     );
 }
+
+#[test]
+fn an_invalid_output_is_not_blamed_on_the_source() {
+    for output in ["glb", "png"] {
+        let folder = project("echo rubbish >\"$2\"", &format!("output = '{output}'"));
+        cook(&folder, BUILD).assert_exit(1, &["items.csv", "the output of its step"]);
+    }
+}
+
+#[test]
+fn a_broken_project_file_is_the_only_error_of_the_folder_that_it_would_list() {
+    let folder = project("cp \"$1\" \"$2\"", "bogus = 1");
+    let run = cook(&folder, &format!("{BUILD} --json"));
+    let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    let failed = report["failed"].as_array().unwrap();
+    assert_eq!(failed.len(), 1, "{failed:?}");
+    assert!(failed[0].to_string().contains("bogus"));
+}

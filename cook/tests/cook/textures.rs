@@ -242,3 +242,31 @@ fn one_of_several_textures_is_chosen_by_name() {
         .get_dxgi_format();
     assert_eq!(format, Some(ddsfile::DxgiFormat::BC5_UNorm));
 }
+
+#[test]
+fn one_job_decodes_an_image_for_all_of_its_uses() {
+    let folder = Folder::default();
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1";
+    let uses = [("a", "map_Ke"), ("b", "map_Pr"), ("c", "norm")];
+    for (model, map) in uses {
+        folder.write(
+            &format!("art/{model}.obj"),
+            format!("mtllib {model}.mtl\n{corners}\nusemtl m\nf 1/1 2/2 3/3\n"),
+        );
+        folder.write(
+            &format!("art/{model}.mtl"),
+            format!("newmtl m\nKe 1 1 1\n{map} shared.png\n"),
+        );
+    }
+    folder.write("art/shared.png", png(64, 64, clouds));
+    cook(&folder, "build art -o a.pack --trace t.json --jobs 2").success();
+
+    let textures = &cook_json(&folder, "inspect a.pack")["textures"];
+    assert_eq!(textures.as_array().unwrap().len(), uses.len());
+    let trace: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
+    let bakes_the_image = |event: &&Value| {
+        event["cat"] == "bake" && event["name"].as_str().unwrap().contains("shared.png")
+    };
+    let events = trace["traceEvents"].as_array().unwrap();
+    assert_eq!(events.iter().filter(bakes_the_image).count(), 1);
+}

@@ -137,3 +137,17 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
 pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError> {
     DecodedImage::new(file, params.applies_profile())?.bake_layer(params)
 }
+
+#[cfg(test)]
+mod tests {
+    use cookhouse_fixtures::images::png;
+
+    use super::*;
+
+    #[test]
+    fn all_uses_of_a_file_share_one_decoded_image() {
+        let file = png(8, 8, |x, y| [x as u8, y as u8, 0, 255]);
+        let images = DecodedImage::for_each_use(&file, &[true, false, false]).unwrap();
+        assert_eq!(Arc::strong_count(&images[0].faces[0]), 3);
+    }
+}

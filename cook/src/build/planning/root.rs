@@ -20,6 +20,8 @@ pub(super) struct RootRules {
     pub(super) aliases: Aliases,
     pub(super) steps: CustomSteps,
     pub(super) budgets: Vec<Budget>,
+    /// Whether the project file has failed, so that its patterns are not known.
+    pub(super) is_unreadable: bool,
     tracker: Arc<SourceTracker>,
     folder: PathBuf,
     /// The patterns of the files that are listed whatever their extensions.
@@ -54,6 +56,7 @@ impl RootRules {
             raw: [raw, steps.written_patterns()].concat(),
             steps,
             budgets: file.budgets.clone(),
+            is_unreadable: false,
             namer: Namer::new(tracker.clone(), folder.clone(), raw_set),
             aliases,
             tracker,
@@ -65,6 +68,10 @@ impl RootRules {
     /// The files that an input expands to, and a message for each that cannot be read.
     pub(super) fn files_of(&self, input: &Path) -> Vec<Result<InputFile, String>> {
         let mut files = self.list(input);
+        // Without the patterns, a folder may seem empty, or hold faulty files that are excluded.
+        if self.is_unreadable && input.is_dir() {
+            files.retain(Result::is_ok);
+        }
         for file in files.iter_mut().flatten() {
             if !matches!(file.kind, InputKind::Raw) || self.namer.is_raw(&file.path) {
                 continue;

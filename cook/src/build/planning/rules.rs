@@ -164,6 +164,7 @@ impl ProjectRules {
         let tracker = self.tracker.clone();
         let project = self.nearest_project(Some(&start));
         let project = report.ok_or_fail(project.map_err(|message| anyhow!(message)));
+        let is_unreadable = project.is_none();
         let project = project.flatten();
         let no_file = ProjectFile::default();
         let folder = project.as_ref().map_or(&start, |project| &project.folder);
@@ -182,6 +183,7 @@ impl ProjectRules {
         }
         self.target = report.ok_or_fail(target).unwrap_or_default();
         let mut root = RootRules::new(tracker, folder.clone(), file, report);
+        root.is_unreadable = is_unreadable;
         root.steps.may_run_programs = self.allows_steps;
         root.budgets.retain(|budget| {
             budget

@@ -235,12 +235,20 @@ fn bake_missing(
 ) -> Result<()> {
     // The first use is charged with the decoding.
     let mut stopwatch = Stopwatch::start();
+    let source_file = match &source {
+        ImageSource::File(file) => Some(file.clone()),
+        ImageSource::Embedded(..) => None,
+    };
     let (content, file) = source.read(context)?;
     let profiles: Vec<bool> = missing
         .iter()
         .map(|(_, params)| params.applies_profile())
         .collect();
-    let images = DecodedImage::for_each_use(&file, &profiles)?;
+    let images =
+        DecodedImage::for_each_use(&file, &profiles).map_err(|error| match source_file {
+            Some(source_file) => source_file.blame(error.into()),
+            None => error.into(),
+        })?;
     drop(file);
     for (&(index, params), image) in missing.iter().zip(images) {
         let baked = params.bake(image);

@@ -125,7 +125,8 @@ pub(super) fn import_and_store(
         planned,
         reads: Vec::new(),
     };
-    let model = importers::import(planned.format, &bytes, &mut files)?;
+    let model = importers::import(planned.format, &bytes, &mut files)
+        .map_err(|error| file.blame(error.into()))?;
     drop(bytes);
     let record = ModelRecord::of(&model, planned.format, &planned.settings.material);
 

@@ -107,6 +107,14 @@ impl SourceFile {
         }
     }
 
+    /// Says whose fault an error in the bytes is, if they are not the source's own.
+    pub(super) fn blame(&self, error: anyhow::Error) -> anyhow::Error {
+        match self.converted {
+            Some(_) => error.context("the output of its step"),
+            None => error,
+        }
+    }
+
     /// The size on disk, or 0 if that is unknown.
     pub(super) fn stored_bytes(&self) -> u64 {
         match self.converted {
