@@ -6,11 +6,11 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::geometry::{ABSENT, Change, Geometry, NORMAL, POSITION, TEX_COORD};
+use super::geometry::{ABSENT, ATTRIBUTE_NAMES, Change, Geometry, NORMAL, POSITION, TEX_COORD};
 use super::numbers::{parse_coordinate, parse_integer};
 use super::text::{Statement, blocks, statements};
 use crate::axes::flip_uv;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail};
 use crate::limits;
 use crate::ufbx_scene::placeholder::restore_hash_signs;
 
@@ -147,46 +147,38 @@ impl<'a> Parser<'a> {
         geometry.changes.push((geometry.polygon_ends.len(), change));
     }
 
+    /// Any word after the coordinates, such as a weight, is not read.
     fn parse_coordinates(&mut self, attribute: usize, statement: &Statement) -> Result<()> {
-        // The longest statement is a position with a colour and its opacity.
-        let mut words: [&[u8]; 7] = Default::default();
-        let mut count = 0;
-        for (slot, word) in words.iter_mut().zip(statement.words()) {
-            *slot = word;
-            count += 1;
-        }
-        // Any further word, such as a position's weight, is not read.
-        count = match attribute {
-            POSITION if count >= 6 => count,
-            TEX_COORD => count.min(2),
-            _ => count.min(3),
-        };
-        let mut numbers = [0.0; 7];
-        for (number, word) in numbers.iter_mut().zip(&words[..count]) {
-            *number = parse_coordinate(word)?;
-        }
         let geometry = &mut self.geometry;
-        let [x, y, z, red, green, blue, alpha] = numbers;
-        match attribute {
-            POSITION => {
-                ensure!(count >= 3, "a vertex has fewer than three coordinates");
-                if count >= 6 {
-                    let alpha = if count == 7 { alpha } else { 1.0 };
-                    let color = [red, green, blue, alpha].map(|channel| channel as f32);
-                    geometry.colors.resize(geometry.positions.len(), None);
-                    geometry.colors.push(Some(color));
-                }
-                geometry.positions.push(DVec3::new(x, y, z));
-            }
-            TEX_COORD => {
-                ensure!(count >= 1, "a texture coordinate has no numbers");
-                geometry.uvs.push(flip_uv(x, y));
-            }
-            _ => {
-                ensure!(count >= 3, "a normal has fewer than three coordinates");
-                geometry.normals.push([x as f32, y as f32, z as f32]);
-            }
+        let mut words = statement.words();
+        if attribute == TEX_COORD {
+            let Some(u) = words.next() else {
+                bail!("a texture coordinate has no numbers");
+            };
+            let u = parse_coordinate(u)?;
+            let v = words.next().map_or(Ok(0.0), parse_coordinate)?;
+            geometry.uvs.push(flip_uv(u, v));
+            return Ok(());
         }
+
+        let Some(vector) = parse_triple(&mut words)? else {
+            bail!(
+                "a {} has fewer than three coordinates",
+                ATTRIBUTE_NAMES[attribute]
+            );
+        };
+        if attribute == NORMAL {
+            geometry.normals.push(vector.as_vec3().into());
+            return Ok(());
+        }
+        if let Some(color) = parse_triple(&mut words)? {
+            let alpha = words.next().map_or(Ok(1.0), parse_coordinate)?;
+            geometry.colors.resize(geometry.positions.len(), None);
+            geometry
+                .colors
+                .push(Some(color.extend(alpha).as_vec4().into()));
+        }
+        geometry.positions.push(vector);
         Ok(())
     }
 
@@ -256,4 +248,16 @@ impl<'a> Parser<'a> {
         }
         Ok(corner)
     }
+}
+
+/// Parses the next three words, if there are that many.
+fn parse_triple<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Result<Option<DVec3>> {
+    let (Some(x), Some(y), Some(z)) = (words.next(), words.next(), words.next()) else {
+        return Ok(None);
+    };
+    Ok(Some(DVec3::new(
+        parse_coordinate(x)?,
+        parse_coordinate(y)?,
+        parse_coordinate(z)?,
+    )))
 }

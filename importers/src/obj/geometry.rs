@@ -12,7 +12,7 @@ pub(super) const TEX_COORD: usize = 1;
 pub(super) const NORMAL: usize = 2;
 
 /// The name of each attribute in messages.
-const ATTRIBUTE_NAMES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+pub(super) const ATTRIBUTE_NAMES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 /// The index of an attribute that a corner lacks.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -61,6 +61,16 @@ impl Geometry<'_> {
     /// The position of an entry of `corners`.
     pub(super) fn position_at(&self, corner: usize) -> DVec3 {
         self.positions[self.corners[corner][POSITION] as usize]
+    }
+
+    pub(super) fn uv_at(&self, corner: usize) -> Option<[f32; 2]> {
+        let index = self.corners[corner][TEX_COORD];
+        (index != ABSENT).then(|| self.uvs[index as usize])
+    }
+
+    pub(super) fn normal_at(&self, corner: usize) -> Option<[f32; 3]> {
+        let index = self.corners[corner][NORMAL];
+        (index != ABSENT).then(|| self.normals[index as usize])
     }
 
     /// The colour of a position, in sRGB.

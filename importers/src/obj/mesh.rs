@@ -24,11 +24,9 @@ pub(super) fn add_all(
     builder.check_room_for_nodes(objects.len())?;
     // A polygon has two more corners than triangles.
     builder.count_geometry(geometry.corners.len() - 2 * geometry.polygon_ends.len(), 0)?;
-    let colors = (0..geometry.positions.len()).filter_map(|position| geometry.color_of(position));
     let mut assembler = Assembler {
         geometry,
         materials,
-        colors: VertexColors::new(colors),
         welder: CornerWelder::new(geometry.positions.len()),
         first_corners: Vec::new(),
         smoother: Smoother::default(),
@@ -50,15 +48,18 @@ struct Layout {
     has_uvs: bool,
     has_normals: bool,
     has_colors: bool,
+    /// A file that was merged from several may have a different range in each object.
+    color_range: VertexColors,
     /// A normal for each of the object's corners, for those that the file gives none.
     smoothed_normals: Option<Vec<[f32; 3]>>,
 }
 
+/// Triangulates and welds one object after another.
+///
 /// Its tables have the size of the whole file, so they are kept from one object to the next.
 struct Assembler<'a> {
     geometry: &'a Geometry<'a>,
     materials: &'a [u32],
-    colors: VertexColors,
     welder: CornerWelder,
     /// The indices of the corner that made each of the current mesh's vertices.
     first_corners: Vec<[u32; 3]>,
@@ -124,7 +125,12 @@ impl Assembler<'_> {
         } else {
             None
         };
+        let color_at = |corner: &[u32; 3]| geometry.color_of(corner[POSITION] as usize);
+        let colors = geometry.corners[corners.clone()]
+            .iter()
+            .filter_map(color_at);
         Ok(Layout {
+            color_range: VertexColors::new(colors),
             origin: choose_origin(corners.clone().map(|corner| geometry.position_at(corner))),
             corners,
             has_uvs: uv_count > 0,
@@ -159,7 +165,8 @@ impl Assembler<'_> {
             for polygon in run.polygons.clone() {
                 let corners = geometry.corners_of(polygon..polygon + 1);
                 let position = |corner: usize| geometry.position_at(corners.start + corner);
-                let triangles = triangulator.triangulate_evenly(corners.len(), position)?;
+                let triangles =
+                    triangulator.triangulate_by_shorter_diagonal(corners.len(), position)?;
                 for &corner in triangles.as_flattened() {
                     indices.push(self.weld(corners.start + corner, layout));
                 }
@@ -181,16 +188,16 @@ impl Assembler<'_> {
             return vertex;
         }
 
-        let file_normal = geometry.normals.get(indices[NORMAL] as usize);
+        let file_normal = geometry.normal_at(corner);
         let normal = match (file_normal, &layout.smoothed_normals) {
-            (Some(&normal), _) => normal,
+            (Some(normal), _) => normal,
             (None, Some(smoothed)) => smoothed[corner - layout.corners.start],
             // A zero normal tells the cook to generate one.
             (None, None) => [0.0; 3],
         };
-        let uv = geometry.uvs.get(indices[TEX_COORD] as usize).copied();
+        let uv = geometry.uv_at(corner);
         let color = match geometry.color_of(position) {
-            Some(color) => self.colors.to_linear(color),
+            Some(color) => layout.color_range.to_linear(color),
             None => [1.0; 4],
         };
         let attributes = Corner {

@@ -1,4 +1,4 @@
-//! Sorts a file's polygons into objects, by the statements between them.
+//! Groups a file's polygons into objects, by the statements between them.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -41,37 +41,37 @@ impl<'a> Objects<'a> {
         let has_groups = changes
             .iter()
             .any(|(_, change)| matches!(change, Change::SmoothingGroup(1..)));
-        let mut sorter = Sorter {
+        let mut builder = RunBuilder {
             next_name: Some(""),
-            ..Sorter::default()
+            ..RunBuilder::default()
         };
         for (polygon, change) in changes {
-            sorter.add_run_up_to(*polygon);
+            builder.add_run_up_to(*polygon);
             match change {
-                Change::Object(name) => sorter.next_name = Some(name),
-                Change::Material(text) => sorter.material = text,
+                Change::Object(name) => builder.next_name = Some(name),
+                Change::Material(text) => builder.material = text,
                 Change::SmoothingGroup(group) if has_groups => {
-                    sorter.smoothing_group = Some(*group);
+                    builder.smoothing_group = Some(*group);
                 }
                 Change::SmoothingGroup(_) => {}
             }
         }
-        sorter.add_run_up_to(geometry.polygon_ends.len());
+        builder.add_run_up_to(geometry.polygon_ends.len());
         Self {
-            objects: sorter.objects,
-            materials: sorter.materials,
+            objects: builder.objects,
+            materials: builder.materials,
         }
     }
 }
 
 /// The objects so far, and the statements that are in force.
 #[derive(Default)]
-struct Sorter<'a> {
+struct RunBuilder<'a> {
     objects: Vec<Object<'a>>,
     materials: Vec<&'a [u8]>,
     material_indices: BTreeMap<&'a [u8], usize>,
     /// The number of polygons that are in a run.
-    sorted_polygons: usize,
+    finished_polygons: usize,
     /// The name of the object that the next polygon starts, if it starts one.
     next_name: Option<&'a str>,
     /// This is empty if there is no material.
@@ -79,17 +79,17 @@ struct Sorter<'a> {
     smoothing_group: Option<u64>,
 }
 
-impl Sorter<'_> {
+impl RunBuilder<'_> {
     fn add_run_up_to(&mut self, end: usize) {
-        if end == self.sorted_polygons {
+        if end == self.finished_polygons {
             return;
         }
         let run = Run {
-            polygons: self.sorted_polygons..end,
+            polygons: self.finished_polygons..end,
             material: self.material_index(),
             smoothing_group: self.smoothing_group,
         };
-        self.sorted_polygons = end;
+        self.finished_polygons = end;
         if let Some(name) = self.next_name.take() {
             let runs = vec![run];
             self.objects.push(Object { name, runs });

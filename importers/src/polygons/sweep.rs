@@ -27,12 +27,22 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
         sweep.visit(previous, corner, next)?;
     }
 
-    // If the triangles share the polygon's outline and all have its winding, they cover it exactly once.
+    // If the triangles share the polygon's outline and all have its winding, they cover it exactly
+    // once. Where corners repeat, the sweep may lose the outline, which the area then shows.
     let is_anticlockwise = |&[a, b, c]: &[Corner; 3]| {
         signed_double_area(a, b, c) >= -FLATNESS_TOLERANCE * longest_side_squared(a, b, c)
     };
-    let is_complete =
-        sweep.triangles.len() + 2 == points.len() && sweep.triangles.iter().all(is_anticlockwise);
+    let mut covered = 0.0;
+    for &[a, b, c] in &sweep.triangles {
+        covered += signed_double_area(a, b, c);
+    }
+    let mut enclosed = 0.0;
+    for &[b, c] in corners.array_windows() {
+        enclosed += signed_double_area(corners[0], b, c);
+    }
+    let is_complete = sweep.triangles.len() + 2 == points.len()
+        && sweep.triangles.iter().all(is_anticlockwise)
+        && (covered - enclosed).abs() <= enclosed * AREA_TOLERANCE;
     is_complete.then(|| {
         sweep
             .triangles
@@ -41,6 +51,9 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
             .collect()
     })
 }
+
+/// Rounding may change a sum of areas by this fraction.
+const AREA_TOLERANCE: f64 = 1e-9;
 
 /// A triangle whose height is less than this fraction of its longest side counts as flat, and is
 /// accepted even if rounding has made it clockwise.

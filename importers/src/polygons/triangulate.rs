@@ -10,9 +10,6 @@ use crate::limits;
 /// Rounding in the file may put a corner on the wrong side of an edge by this fraction of the polygon's size.
 const RELATIVE_TOLERANCE: f64 = 1e-6;
 
-/// Ears that miss a polygon's area by more than this fraction have failed.
-const MAX_AREA_ERROR: f64 = 0.01;
-
 /// Triangulates any polygon. It keeps its buffers from one polygon to the next.
 #[derive(Default)]
 pub(crate) struct Triangulator {
@@ -32,7 +29,7 @@ impl Triangulator {
         match corner_count {
             0..3 => return Ok(&[]),
             3 => return Ok(&[[0, 1, 2]]),
-            4 => return Ok(split_quad([0, 1, 2, 3].map(position), 0)),
+            4 => return Ok(split_quad([0, 1, 2, 3].map(position), QUAD_SPLITS)),
             _ => limits::POLYGON_CORNERS.check(corner_count as u64)?,
         }
         let first = position(0);
@@ -55,7 +52,7 @@ impl Triangulator {
 
     /// Triangulates as [`Self::triangulate`] does, but splits a quadrilateral along its shorter
     /// diagonal where its shape allows that.
-    pub(crate) fn triangulate_evenly(
+    pub(crate) fn triangulate_by_shorter_diagonal(
         &mut self,
         corner_count: usize,
         position: impl Fn(usize) -> DVec3,
@@ -64,26 +61,33 @@ impl Triangulator {
             return self.triangulate(corner_count, position);
         }
         let [a, b, c, d] = [0, 1, 2, 3].map(position);
-        let shorter = usize::from(b.distance_squared(d) < a.distance_squared(c));
-        Ok(split_quad([a, b, c, d], shorter))
+        let mut splits = QUAD_SPLITS;
+        if b.distance_squared(d) < a.distance_squared(c) {
+            splits.reverse();
+        }
+        Ok(split_quad([a, b, c, d], splits))
     }
 }
 
-/// Splits a quadrilateral along the diagonal from the `preferred` corner, 0 or 1. If either diagonal
-/// folds it by more than a right angle, as in a concave or twisted one, the flatter is taken.
-fn split_quad(corners: [DVec3; 4], preferred: usize) -> &'static [[usize; 3]] {
-    static SPLITS: [[[usize; 3]; 2]; 2] = [[[0, 1, 2], [0, 2, 3]], [[1, 2, 3], [1, 3, 0]]];
+/// The two triangles of a quadrilateral.
+type QuadSplit = &'static [[usize; 3]; 2];
+
+/// The splits along the diagonal from the first corner, and along that from the second.
+const QUAD_SPLITS: [QuadSplit; 2] = [&[[0, 1, 2], [0, 2, 3]], &[[1, 2, 3], [1, 3, 0]]];
+
+/// Returns the first of `splits`. If that folds the quadrilateral by a right angle or more, as in a
+/// concave or twisted one, the flatter of the two is taken.
+fn split_quad(corners: [DVec3; 4], splits: [QuadSplit; 2]) -> QuadSplit {
     let normal = |triangle: [usize; 3]| {
         let [a, b, c] = triangle.map(|corner| corners[corner]);
         (b - a).cross(c - a).normalize_or_zero()
     };
-    let flatness = SPLITS.map(|[first, second]| normal(first).dot(normal(second)));
-    let other = 1 - preferred;
-    let is_folded = flatness[0].min(flatness[1]) <= 0.0;
-    if is_folded && flatness[other] > flatness[preferred] {
-        &SPLITS[other]
+    let flatness = |[first, second]: QuadSplit| normal(*first).dot(normal(*second));
+    let [preferred, other] = splits;
+    if flatness(preferred) <= 0.0 && flatness(other) > flatness(preferred) {
+        other
     } else {
-        &SPLITS[preferred]
+        preferred
     }
 }
 
@@ -152,11 +156,11 @@ fn clip_ears(points: &[DVec2]) -> Vec<[usize; 3]> {
             triangle.swap(1, 2);
         }
     }
-    // Ears may leave a hole where a bent polygon's outline seems to cross itself. A fan leaves none.
+    // Ears may leave a hole where a bent polygon's outline seems to cross itself. A fan leaves none,
+    // but may cover too much.
     let enclosed: f64 = fan(points.len()).map(doubled_area).sum();
-    let has_hole = triangles.len() < points.len() - 2
-        && (covered - enclosed).abs() > enclosed * MAX_AREA_ERROR;
-    if has_hole {
+    let fan_covered: f64 = fan(points.len()).map(doubled_area).map(f64::abs).sum();
+    if (fan_covered - enclosed).abs() < (covered - enclosed).abs() {
         return fan(points.len()).collect();
     }
     triangles

@@ -446,11 +446,48 @@ fn faces_before_the_first_material_do_not_take_it() {
     assert_eq!(Vec::from_iter(materials.iter().map(is_red)), [false, true]);
 }
 
-#[test]
-fn a_polygon_whose_outline_crosses_itself_leaves_no_hole() {
-    let vertices = "v 0 0 0\nv 4 0 0\nv 0 2 0.1\nv 3 2 0\nv 1 1 0.2\n";
-    for (face, triangle_count) in [("f 1 2 3 4", 2), ("f 1 2 3 4 5", 3)] {
-        let model = import(OBJ, format!("{vertices}{face}").as_bytes(), &[]).unwrap();
-        assert_eq!(triangles(&model).len(), triangle_count, "{face}");
+/// One face in the XY plane, through these corners.
+fn flat_polygon(corners: &[[f64; 2]]) -> cookhouse_importers::Model {
+    let mut text = String::new();
+    let mut face = "f".to_owned();
+    for (index, [x, y]) in (1..).zip(corners) {
+        text += &format!("v {x} {y} 0\n");
+        face += &format!(" {index}");
     }
+    import(OBJ, (text + &face).as_bytes(), &[]).unwrap()
+}
+
+#[test]
+fn a_twisted_quad_keeps_both_of_its_triangles() {
+    let twisted = flat_polygon(&[[0.0, 0.0], [4.0, 0.0], [0.0, 2.0], [3.0, 2.0]]);
+    assert_eq!(triangles(&twisted).len(), 2);
+}
+
+#[test]
+fn a_wall_that_reaches_its_windows_along_doubled_edges_keeps_its_area() {
+    let left = [[0, 0], [2, 2], [2, 8], [4, 8], [4, 2], [2, 2], [0, 0]];
+    let right = [[10, 0], [8, 2], [6, 2], [6, 8], [8, 8], [8, 2], [10, 0]];
+    let outline = [&left[..], &right, &[[10, 10], [0, 10]]].concat();
+    let corners = Vec::from_iter(outline.iter().map(|corner| corner.map(f64::from)));
+    assert_eq!(area(&flat_polygon(&corners)), 100.0 - 2.0 * 12.0);
+}
+
+#[test]
+fn a_small_loop_in_a_concave_outline_does_not_fill_it_in() {
+    let letter_u = [[0, 0], [10, 0], [10, 10], [8, 10], [8, 2], [2, 2], [2, 10]];
+    let mut corners = Vec::from(letter_u.map(|corner| corner.map(f64::from)));
+    corners.extend([[-0.2, 10.0], [0.0, 10.2]]);
+    // The U has an area of 52, and its opening has 48.
+    assert!((area(&flat_polygon(&corners)) - 52.0).abs() < 2.0);
+}
+
+#[test]
+fn each_object_has_its_own_range_of_vertex_colours() {
+    let object = |name: &str, grey: &str| {
+        let color = [grey; 3].join(" ");
+        format!("o {name}\nv 0 0 0 {color}\nv 1 0 0 {color}\nv 0 1 0 {color}\nf -3 -2 -1\n")
+    };
+    let text = object("fractions", "0.2") + &object("bytes", "51");
+    let model = import(OBJ, text.as_bytes(), &[]).unwrap();
+    assert_near(model.meshes[0].colors[0], model.meshes[1].colors[0]);
 }

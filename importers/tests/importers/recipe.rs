@@ -28,7 +28,7 @@ fn changed_output_of_usd_ply_or_stl_needs_a_new_recipe_version() {
         import(PLY, ply::RICH.as_bytes(), &[]),
         import(STL, &stl::binary("", &stl::chamfer()), &[]),
     ];
-    assert_pinned(models, 17, "e9c492262e5aed21");
+    assert_pinned(models, 17, "65d5afb75f43a578");
 }
 
 #[track_caller]

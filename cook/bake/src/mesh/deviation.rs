@@ -35,31 +35,31 @@ struct BoundedTriangle {
     max: Vec3A,
 }
 
-/// The triangles that may stand in for one another.
+/// What a simplified triangle must share with an input triangle to stand in for it.
 #[derive(Clone, Copy)]
-pub(super) enum Likeness<'a> {
-    /// Those of one material. It holds a label for each vertex's connected surface of one material.
+pub(super) enum MatchBy<'a> {
+    /// The material. It holds a label for each vertex's connected surface of one material.
     Material(&'a [u32]),
-    /// Those of one texture chart. It holds a label for each vertex's chart.
+    /// The texture chart. It holds a label for each vertex's chart.
     Chart(&'a [u32]),
 }
 
-/// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that is
-/// like it, or `floor` if that is more. A higher `floor` makes the search quicker.
+/// The farthest that the middle of a triangle of `before` lies from a matching triangle of `after`,
+/// or `min_error` if that is more. A higher `min_error` makes the search quicker.
 ///
 /// The distance is capped at the square root of the area of the triangle's surface or chart, as its
 /// loss is invisible from further away.
 pub(super) fn measure(
     patch: &Patch,
-    likeness: Likeness,
+    match_by: MatchBy,
     before: &[u32],
     after: &[u32],
-    floor: f32,
+    min_error: f32,
 ) -> f32 {
-    let (Likeness::Material(labels) | Likeness::Chart(labels)) = likeness;
-    let surface_of = |triangle: [u32; 3]| match likeness {
-        Likeness::Material(_) => patch.part(triangle[0]),
-        Likeness::Chart(charts) => chart_of(charts, triangle),
+    let (MatchBy::Material(labels) | MatchBy::Chart(labels)) = match_by;
+    let surface_of = |triangle: [u32; 3]| match match_by {
+        MatchBy::Material(_) => patch.part(triangle[0]),
+        MatchBy::Chart(charts) => chart_of(charts, triangle),
     };
     let mut areas = vec![0.0; labels.len()];
     let mut kept = HashMap::<u32, Vec<_>>::default();
@@ -77,7 +77,7 @@ pub(super) fn measure(
                 max: max.into(),
             });
     }
-    let mut farthest = floor;
+    let mut farthest = min_error;
     // Neighbours in the list lie close, so each search starts where the one before ended.
     let mut start = 0;
     for &triangle in before.as_chunks::<3>().0 {

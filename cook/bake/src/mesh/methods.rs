@@ -7,7 +7,7 @@
 //!
 //! `mesh/mod.rs` defines *patch* and *component*.
 
-use super::deviation::{self, Likeness};
+use super::deviation::{self, MatchBy};
 use super::patch::Patch;
 use super::rechart::{ChartSearch, Repairs, rms_over_triangle};
 use super::reduce::{PROTECT, Reduced, SimplifyJob};
@@ -43,10 +43,11 @@ pub(super) fn halve(
         coverage,
     };
     let mut protected = locks.to_vec();
-    for vertex in charts::seams(patch) {
+    let seam_vertices = charts::seams(patch);
+    for &vertex in &seam_vertices {
         protected[vertex as usize] |= PROTECT;
     }
-    let has_seams = protected != locks;
+    let has_seams = !seam_vertices.is_empty();
     let with_seams_kept = job.collapse_edges(&protected);
     let triangle_size = (area / (job.indices.len() / 3) as f32).sqrt();
     let seams_are_costly = has_seams && with_seams_kept.error > triangle_size * MOVED_SEAM_ERROR;
@@ -99,8 +100,8 @@ impl Input<'_> {
             && self.coverage.is_none_or(keeps_strands)
     }
 
-    /// A result's cost is its error times this weight: the square of the triangles that are kept
-    /// for each unit of area that is kept.
+    /// A result's cost is its error times this weight, which is (the fraction of the triangles that
+    /// it keeps / the fraction of the area that it keeps)².
     fn weight(&self, result: &Reduced) -> f32 {
         let kept = self.job.kept_fraction(result);
         let area_fraction = (self.patch.area(&result.indices) / self.area).min(1.0);
@@ -130,9 +131,9 @@ impl Input<'_> {
             {
                 break;
             }
-            let likeness = Likeness::Material(&surfaces);
+            let match_by = MatchBy::Material(&surfaces);
             result.error =
-                deviation::measure(self.patch, likeness, before, &result.indices, result.error);
+                deviation::measure(self.patch, match_by, before, &result.indices, result.error);
             let repairs = match &charts {
                 Some(charts) => self.measure_texture(charts, &mut result),
                 None => Repairs::default(),
@@ -166,12 +167,13 @@ impl Input<'_> {
         // Where a chart has retreated by some distance, its neighbour shows instead. That counts as
         // a slide of that distance at one corner of a triangle.
         let scale = rms_over_triangle([1.0, 0.0, 0.0]);
+        let harmless_retreat = result.error / scale;
         let retreat = deviation::measure(
             self.patch,
-            Likeness::Chart(charts),
+            MatchBy::Chart(charts),
             before,
             &result.indices,
-            result.error / scale,
+            harmless_retreat,
         );
         result.error = result.error.max(retreat * scale);
         repairs

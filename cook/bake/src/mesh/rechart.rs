@@ -18,6 +18,7 @@ use super::patch::Patch;
 struct ChartPoint {
     /// The chart's nearest vertex.
     from: u32,
+    /// The edge's other end.
     to: u32,
     /// How far along the edge it lies, from 0 to 1.
     along: f32,
@@ -37,6 +38,7 @@ pub(super) struct Repairs {
 impl Repairs {
     /// Points the strays among `indices` at new vertices.
     pub(super) fn apply(self, patch: &mut Patch, indices: &mut [u32]) {
+        // Strays at one position that join one chart have the same nearest vertex, and share a copy.
         let mut replacements = HashMap::default();
         for (corner, point) in self.strays {
             let stray = indices[corner];

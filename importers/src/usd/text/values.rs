@@ -70,8 +70,10 @@ pub(super) fn parse_value(lexer: &mut Lexer, kind: NumberKind) -> Result<Value> 
         {
             elements = parsed;
             lexer.advance(text.len());
+            lexer.expect(b']')?;
+        } else {
+            parse_items(lexer, b']', |lexer| elements.parse_element(lexer))?;
         }
-        parse_items(lexer, b']', |lexer| elements.parse_element(lexer))?;
     } else {
         elements.parse_element(lexer)?;
     }
