@@ -12,6 +12,9 @@ use crate::dag::Cooked;
 /// The distance between two charts in the texture. The boulder is less than 3 wide.
 const CHART_SPACING: f32 = 4.0;
 
+/// With one island in this many quads, about half of the vertices lie on a seam.
+const ISLAND_PERIOD: usize = 6;
+
 /// A boulder in which one quad in `period` is cut out into a small chart, as the rivets and scratches
 /// of a real model are. Every chart maps X and Y to U and V, and they differ by a shift along U.
 fn boulder_with_islands(period: Option<usize>) -> Source {
@@ -43,7 +46,7 @@ fn errors() -> impl Iterator<Item = f64> {
 
 #[test]
 fn seams_delay_coarsening_by_less_than_half_a_level() {
-    let [seamed, smooth] = [Some(16), None]
+    let [seamed, smooth] = [Some(ISLAND_PERIOD), None]
         .map(|period| Cooked::new(boulder_with_islands(period), &MeshParams::default()).mesh);
     // Each level halves the triangles, so a ratio's logarithm is a number of levels.
     let delays: Vec<f64> = errors()
@@ -59,7 +62,10 @@ fn seams_delay_coarsening_by_less_than_half_a_level() {
 
 #[test]
 fn the_texture_slides_no_further_than_the_error() {
-    let cooked = Cooked::new(boulder_with_islands(Some(16)), &MeshParams::default());
+    let cooked = Cooked::new(
+        boulder_with_islands(Some(ISLAND_PERIOD)),
+        &MeshParams::default(),
+    );
     let chart_of = |vertex: &Vertex| (vertex.uvs[0].x / CHART_SPACING).round();
     let mut has_slid = false;
     for error in errors() {
